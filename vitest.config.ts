@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/{unit,integration,e2e}/**/*.test.ts"],
+    globalSetup: "test/support/build.ts",
+    maxWorkers: 2,
+    // These end a test that hangs. No test measures speed.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    expect: { poll: { timeout: 90_000, interval: 50 } },
+    env: { AWS_EC2_METADATA_DISABLED: "true" },
+  },
+});
