@@ -1,0 +1,21 @@
+import * as blobs from "./blobs.ts";
+import type { Consumer, Question, Stream, Topic } from "./declare.ts";
+import * as edge from "./edge.ts";
+import * as faults from "./faults.ts";
+
+/** Every file of declarations. What one of them exports is provisioned and documented. */
+const exported: unknown[] = [...Object.values(blobs), ...Object.values(edge), ...Object.values(faults)];
+
+type Declaration = Topic | Consumer | Question;
+
+function declared<Kind extends Declaration["kind"]>(kind: Kind): Extract<Declaration, { kind: Kind }>[] {
+  return exported.filter(
+    (value): value is Extract<Declaration, { kind: Kind }> =>
+      typeof value === "object" && value !== null && "kind" in value && value.kind === kind,
+  );
+}
+
+export const consumers: readonly Consumer[] = declared("consumer");
+export const questions: readonly Question[] = declared("question");
+export const topics: readonly Topic[] = [...new Set([...declared("topic"), ...consumers.map(({ topic }) => topic)])];
+export const streams: readonly Stream[] = [...new Set(topics.map(({ stream }) => stream))];
