@@ -1,0 +1,144 @@
+import { type Consumer, headers, type JetStreamClient, type JsMsg, type NatsConnection } from "nats";
+import { type BusAddress, classifyNatsError, openConnection } from "./connection.ts";
+import type { Outgoing } from "./message.ts";
+import { Requests } from "./requests.ts";
+import { StreamAdmin } from "./stream-admin.ts";
+
+/** A region's account imports the hub's consumer API under this prefix; it has no `$JS.API` of its own. */
+export const EDGE_API_PREFIX = "hub.api";
+
+// Short pulls with heartbeats are how a node notices that its leaf link came back.
+const PULL_EXPIRES_MS = 5000;
+const PULL_HEARTBEAT_MS = 1000;
+
+export interface Source {
+  readonly stream: string;
+  readonly consumer: string;
+}
+
+export interface Delivery {
+  readonly stream: string;
+  readonly sequence: number;
+  readonly subject: string;
+  readonly data: Uint8Array;
+  /** When the stream stored the message. */
+  readonly at: Date;
+  /** 1 the first time. */
+  readonly count: number;
+  header(name: string): string | undefined;
+  ack(): void;
+  retryAfter(ms: number): void;
+  extend(): void;
+}
+
+function toDelivery(message: JsMsg): Delivery {
+  return {
+    stream: message.info.stream,
+    sequence: message.seq,
+    subject: message.subject,
+    data: message.data,
+    at: new Date(message.info.timestampNanos / 1e6),
+    count: message.info.redeliveryCount,
+    header: (name) => message.headers?.get(name) || undefined,
+    ack: () => message.ack(),
+    retryAfter: (ms) => message.nak(ms),
+    extend: () => message.working(),
+  };
+}
+
+/** One NATS connection. Only this folder knows the client library. */
+export class Bus {
+  readonly requests: Requests;
+  readonly admin: StreamAdmin;
+  readonly #connection: NatsConnection;
+  readonly #jetstream: JetStreamClient;
+  readonly #consumers = new Map<string, Consumer>();
+
+  private constructor(connection: NatsConnection, apiPrefix: string | undefined) {
+    this.#connection = connection;
+    this.#jetstream = connection.jetstream(apiPrefix === undefined ? {} : { apiPrefix });
+    this.requests = new Requests(connection);
+    this.admin = new StreamAdmin(connection);
+  }
+
+  static async toHub(address: BusAddress): Promise<Bus> {
+    return new Bus(await openConnection(address), undefined);
+  }
+
+  static async toLeaf(address: BusAddress): Promise<Bus> {
+    return new Bus(await openConnection(address), EDGE_API_PREFIX);
+  }
+
+  /** Resolves once the stream has stored the message. */
+  async publish(message: Outgoing, extraHeaders: Record<string, string> = {}): Promise<void> {
+    const sent = headers();
+    for (const [name, value] of Object.entries(extraHeaders)) {
+      sent.set(name, value);
+    }
+    try {
+      await this.#jetstream.publish(message.subject, message.data, { msgID: message.id, headers: sent });
+    } catch (error) {
+      throw classifyNatsError(error, message.stream);
+    }
+  }
+
+  /** One pull: yields messages as they come, until there were `most`, the pull expires or the signal aborts. */
+  async *pull(source: Source, most: number, signal: AbortSignal): AsyncIterable<Delivery> {
+    const consumer = await this.#consumer(source);
+    const messages = await consumer.fetch({
+      max_messages: most,
+      expires: PULL_EXPIRES_MS,
+      idle_heartbeat: PULL_HEARTBEAT_MS,
+    });
+    yield* deliveries(messages, signal);
+  }
+
+  /** Reads a stream from a sequence or a time onwards, with no durable consumer, until the signal aborts. */
+  async *follow(stream: string, filter: string, from: number | Date, signal: AbortSignal): AsyncIterable<Delivery> {
+    const start = typeof from === "number" ? { opt_start_seq: from } : { opt_start_time: from.toISOString() };
+    const consumer = await this.#jetstream.consumers.get(stream, { filterSubjects: filter, ...start });
+    const messages = await consumer.consume({ expires: PULL_EXPIRES_MS, idle_heartbeat: PULL_HEARTBEAT_MS });
+    yield* deliveries(messages, signal);
+  }
+
+  /** How many messages wait for a consumer, not counting those being handled. */
+  async backlog(source: Source): Promise<number> {
+    const consumer = await this.#consumer(source);
+    return (await consumer.info()).num_pending;
+  }
+
+  /** Resolves once the server has answered a ping, and so has everything sent before. */
+  flush(): Promise<void> {
+    return this.#connection.flush();
+  }
+
+  close(): Promise<void> {
+    return this.#connection.close();
+  }
+
+  async #consumer({ stream, consumer }: Source): Promise<Consumer> {
+    const name = `${stream}/${consumer}`;
+    const known = this.#consumers.get(name) ?? (await this.#jetstream.consumers.get(stream, consumer));
+    this.#consumers.set(name, known);
+    return known;
+  }
+}
+
+async function* deliveries(
+  messages: AsyncIterable<JsMsg> & { stop(): void },
+  signal: AbortSignal,
+): AsyncIterable<Delivery> {
+  const stop = (): void => messages.stop();
+  signal.addEventListener("abort", stop);
+  try {
+    if (signal.aborted) {
+      return;
+    }
+    for await (const message of messages) {
+      yield toDelivery(message);
+    }
+  } finally {
+    signal.removeEventListener("abort", stop);
+    stop();
+  }
+}

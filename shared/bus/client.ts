@@ -1,0 +1,65 @@
+import { randomUUID } from "node:crypto";
+import type { z } from "zod";
+import type { Consumer, Params, Question, Topic } from "../../streams/declare.ts";
+import { questionSubject, subjectOf } from "../../streams/subjects.ts";
+import { parseInput } from "../errors.ts";
+import type { Bus } from "./bus.ts";
+import { decode } from "./codec.ts";
+import { compose, type Outgoing } from "./message.ts";
+
+/** Holds a consumer's name and an inbox: that consumer sends the outcome there. */
+export const RECEIPT_HEADER = "Spoor-Receipt";
+
+const PATIENCE_MS = 60_000;
+
+/** How the CLI and the gateway use the services. An owner's `InputError` or `NotFound` is thrown again here. */
+export class Client {
+  readonly bus: Bus;
+
+  constructor(bus: Bus) {
+    this.bus = bus;
+  }
+
+  publish(message: Outgoing): Promise<void> {
+    return this.bus.publish(message);
+  }
+
+  /** Publishes durably, and waits for that consumer to have handled it. After a time-out it may still be applied. */
+  async command<Pattern extends string, Schema extends z.ZodType, Receipt extends z.ZodType>(
+    consumer: Consumer<Pattern, Schema, Receipt>,
+    params: Params<Pattern>,
+    body: z.input<Schema>,
+    timeoutMs = PATIENCE_MS,
+  ): Promise<z.output<Receipt>> {
+    const { receipt, topic, name, service } = consumer;
+    if (receipt === undefined) {
+      throw new TypeError(`Consumer ${name} declares no receipt`);
+    }
+    parseInput(topic.schema, body, "request");
+    const message = compose(topic, params, body, randomUUID());
+    const value = await this.bus.requests.awaitReply(service, timeoutMs, (inbox) =>
+      this.bus.publish(message, { [RECEIPT_HEADER]: `${name} ${inbox}` }),
+    );
+    return receipt.parse(value);
+  }
+
+  async ask<Schema extends z.ZodType, Answer extends z.ZodType>(
+    question: Question<Schema, Answer>,
+    body: z.input<Schema>,
+    timeoutMs = PATIENCE_MS,
+  ): Promise<z.output<Answer>> {
+    const value = await this.bus.requests.ask(questionSubject(question), body, question.owner, timeoutMs);
+    return question.answer.parse(value);
+  }
+
+  /** Every stored message of a topic that fits the parameters, then each new one, until the loop is left. */
+  async *watch<Pattern extends string, Schema extends z.ZodType>(
+    topic: Topic<Pattern, Schema>,
+    params: Partial<Params<Pattern>>,
+    signal: AbortSignal = new AbortController().signal,
+  ): AsyncIterable<z.output<Schema>> {
+    for await (const { data } of this.bus.follow(topic.stream.name, subjectOf(topic.subject, params), 1, signal)) {
+      yield topic.schema.parse(decode(data));
+    }
+  }
+}

@@ -1,0 +1,120 @@
+import { once } from "node:events";
+import {
+  Agent,
+  type ClientRequestArgs,
+  createServer,
+  type IncomingMessage,
+  request,
+  type ServerResponse,
+} from "node:http";
+import { type Duplex, PassThrough } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { messageOf } from "../errors.ts";
+import type { EgressGuard } from "./guard.ts";
+
+const HOP_BY_HOP = /^(connection|keep-alive|proxy-connection|proxy-authorization)$/i;
+const MOST_HEADER_BYTES = 256 * 1024;
+const REMEMBERED_FAILURES = 1000;
+
+export interface EgressProxy {
+  /** Give it to Chromium with the bypass rule `<-loopback>`, or loopback addresses go round it. */
+  readonly url: string;
+  /** Why the last connection to this host failed. The browser itself sees only a network error. */
+  failureOf(hostname: string): string | undefined;
+  close(): Promise<void>;
+}
+
+type Connected = (error: Error | null, socket: Duplex) => void;
+type Dial = (hostname: string, port: number) => Promise<Duplex>;
+
+/** An HTTP proxy on loopback that makes each of the browser's connections through the guard. */
+export async function startEgressProxy(guard: EgressGuard): Promise<EgressProxy> {
+  const failures = new Map<string, string>();
+  const dial: Dial = async (hostname, port) => {
+    try {
+      const socket = await guard.connect(hostname, port);
+      failures.delete(hostname);
+      return socket;
+    } catch (error) {
+      if (failures.size >= REMEMBERED_FAILURES) {
+        failures.clear();
+      }
+      failures.set(hostname, messageOf(error));
+      throw error;
+    }
+  };
+  const agent = new DialAgent(dial);
+  const tunnels = new Set<Duplex>();
+  const server = createServer({ maxHeaderSize: MOST_HEADER_BYTES, noDelay: true, keepAliveTimeout: 60_000 });
+  server.on("request", (incoming, response) => forward(incoming, response, agent).catch(() => response.destroy()));
+  server.on("connect", (incoming, client, head) => {
+    tunnels.add(client);
+    client.on("close", () => tunnels.delete(client)).on("error", () => client.destroy());
+    tunnel(incoming, client, head, dial).catch(() => client.destroy());
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const address = server.address();
+  return {
+    url: `http://127.0.0.1:${typeof address === "object" ? address?.port : address}`,
+    failureOf: (hostname) => failures.get(hostname),
+    async close() {
+      server.close();
+      server.closeAllConnections();
+      for (const client of tunnels) {
+        client.destroy();
+      }
+      agent.destroy();
+      await once(server, "close");
+    },
+  };
+}
+
+class DialAgent extends Agent {
+  readonly #dial: Dial;
+
+  constructor(dial: Dial) {
+    super({ keepAlive: true, timeout: 4000 });
+    this.#dial = dial;
+  }
+
+  override createConnection(target: ClientRequestArgs, done?: Connected): undefined {
+    this.#dial(target.host ?? "", Number(target.port)).then(
+      (socket) => done?.(null, socket),
+      (error: Error) => done?.(error, new PassThrough()),
+    );
+  }
+}
+
+function endToEnd(rawHeaders: readonly string[]): string[] {
+  return rawHeaders.filter((_, index) => !HOP_BY_HOP.test(rawHeaders[index - (index % 2)] ?? ""));
+}
+
+async function forward(incoming: IncomingMessage, response: ServerResponse, agent: Agent): Promise<void> {
+  const outgoing = request(incoming.url ?? "", {
+    agent,
+    method: incoming.method,
+    headers: endToEnd(incoming.rawHeaders),
+    maxHeaderSize: MOST_HEADER_BYTES,
+  });
+  outgoing.on("error", () => response.destroy());
+  response.on("close", () => response.writableFinished || outgoing.destroy());
+  incoming.pipe(outgoing);
+  const answer = await new Promise<IncomingMessage>((resolve, reject) => {
+    outgoing.once("response", resolve).once("error", reject);
+  });
+  response.writeHead(answer.statusCode ?? 502, endToEnd(answer.rawHeaders));
+  await pipeline(answer, response);
+}
+
+/** Carries HTTPS and WebSockets. */
+async function tunnel(incoming: IncomingMessage, client: Duplex, head: Buffer, dial: Dial): Promise<void> {
+  const target = new URL(`https://${incoming.url}`);
+  const upstream = await dial(target.hostname, Number(target.port) || 443);
+  try {
+    client.write("HTTP/1.1 200 Connection Established\r\n\r\n");
+    upstream.write(head);
+    await Promise.all([pipeline(client, upstream), pipeline(upstream, client)]);
+  } finally {
+    upstream.destroy();
+  }
+}

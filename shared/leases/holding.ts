@@ -1,0 +1,66 @@
+import { promisify } from "node:util";
+import { constants, deflateRaw } from "node:zlib";
+import type { z } from "zod";
+import { type LeaseMessage, leaseReports, type ParcelKind, parcelChunks } from "../../streams/edge.ts";
+import { toChunks } from "../bus/chunks.ts";
+import { encode } from "../bus/codec.ts";
+import { compose } from "../bus/message.ts";
+import { Failure, messageOf } from "../errors.ts";
+import type { EdgeContext, Envelope } from "../runtime/service.ts";
+
+export interface LeaseContext extends EdgeContext {
+  /** Sends one result to the core, and resolves once the hub has stored it. The payload is an object. */
+  sendParcel<Schema extends z.ZodType>(kind: ParcelKind<Schema>, payload: z.input<Schema>): Promise<void>;
+}
+
+type Report = Pick<z.input<typeof leaseReports.schema>, "state" | "parcels" | "reason">;
+
+/**
+ * Makes a handler of a lease's work, and reports around it. The work may stop early or throw: the dispatcher issues
+ * again whatever has no result.
+ */
+export function holdingLease<Work>(
+  perform: (work: Work, context: LeaseContext) => Promise<void>,
+): (lease: LeaseMessage<Work>, context: EdgeContext & Envelope) => Promise<void> {
+  return async ({ ticket, startBy, work }, context) => {
+    const { region, nodeId: node, publish, signal, log } = context;
+    const report = (fields: Report): Promise<void> =>
+      publish(compose(leaseReports, { region }, { ticket, node, ...fields }, JSON.stringify([ticket.leaseId, fields])));
+
+    if (context.delivery > 1) {
+      return report({ state: "failed", reason: "the node that held the lease was lost" });
+    }
+    if (Date.parse(startBy) < Date.now()) {
+      return report({ state: "returned", parcels: 0, reason: "it waited too long" });
+    }
+
+    const sends: Promise<void>[] = [];
+    const sendParcel: LeaseContext["sendParcel"] = (kind, payload) => {
+      const parcel = sends.length;
+      const sent = promisify(deflateRaw)(encode(payload), { level: constants.Z_BEST_SPEED }).then(async (packed) => {
+        for (const chunk of toChunks(packed)) {
+          const id = `${ticket.leaseId} ${parcel} ${chunk.index}`;
+          await publish(compose(parcelChunks, { region }, { ticket, kind: kind.name, parcel, chunk }, id));
+        }
+      });
+      sends.push(sent);
+      return sent;
+    };
+
+    await report({ state: "started" });
+    let ending: Report = { state: "finished" };
+    try {
+      await perform(work, { ...context, sendParcel });
+    } catch (error) {
+      if (!(error instanceof Failure || signal.aborted)) {
+        log.error({ err: error }, "lease failed");
+      }
+      ending = { state: "failed", reason: messageOf(error).slice(0, 500) };
+    }
+    const allSent = (await Promise.allSettled(sends)).every(({ status }) => status === "fulfilled");
+    await report({
+      ...(signal.aborted ? { state: "returned", reason: "the node is stopping" } : ending),
+      parcels: allSent ? sends.length : undefined,
+    });
+  };
+}

@@ -1,0 +1,27 @@
+import { destination, type Logger, pino } from "pino";
+import { codeOf, messageOf } from "./errors.ts";
+
+export type { Logger };
+
+/** Drivers hang queries, parameters and URLs on their errors, so only these fields are logged. */
+function serializeError(error: unknown): object {
+  return {
+    type: error instanceof Error ? error.name : typeof error,
+    code: codeOf(error),
+    message: messageOf(error),
+    stack: error instanceof Error ? error.stack : undefined,
+  };
+}
+
+export function createLogger(level: string): Logger {
+  return pino(
+    {
+      level,
+      base: { pid: process.pid },
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      serializers: { err: serializeError },
+    },
+    destination({ fd: 2, sync: true }),
+  );
+}

@@ -1,0 +1,81 @@
+import type { Consumer } from "../../streams/declare.ts";
+import { streamName } from "../../streams/subjects.ts";
+import type { Delivery, Source } from "../bus/bus.ts";
+import { isOutage } from "../database/database.ts";
+import { messageOf } from "../errors.ts";
+import { readSettings } from "../settings/read.ts";
+import { processSettings } from "../settings/system.ts";
+import { pause, settlesWithin } from "../waiting.ts";
+import { pullUntilStopped } from "./pull.ts";
+import type { Actor, BaseContext, Handler, Timer } from "./service.ts";
+import { Slots } from "./slots.ts";
+
+export interface Running {
+  /** Call once the context's signal has aborted. Bounded by `SPOOR_DRAIN_SECONDS`. */
+  drain(): Promise<void>;
+}
+
+/** What differs between running an actor in the core and on an edge. */
+interface Side<Context> {
+  readonly regions: readonly string[];
+  readonly concurrency: number;
+  heldBack(handler: Handler<Context>): boolean;
+  deliver(handler: Handler<Context>, delivery: Delivery): Promise<void>;
+}
+
+function sourceOf(consumer: Consumer, region: string | undefined): Source {
+  return { stream: streamName(consumer.topic.stream, region), consumer: consumer.name };
+}
+
+/** Starts an actor's consumers and timers. They run until the context's signal aborts. */
+export function runActor<Context extends BaseContext>(
+  actor: Actor<Context>,
+  context: Context,
+  side: Side<Context>,
+): Running {
+  const settings = readSettings(processSettings, context.env);
+  const pulls = actor.handlers.flatMap((handler) => {
+    const { consumer, yieldsTo, concurrency = side.concurrency } = handler;
+    const regions = consumer.topic.stream.regional ? side.regions : [undefined];
+    return regions.map((region) =>
+      pullUntilStopped(
+        {
+          source: sourceOf(consumer, region),
+          slots: concurrency instanceof Slots ? concurrency : new Slots(concurrency),
+          oneAtATime: concurrency instanceof Slots,
+          ackWaitMs: settings.SPOOR_ACK_WAIT_SECONDS * 1000,
+          heldBack: async () =>
+            side.heldBack(handler) ||
+            (yieldsTo !== undefined && (await context.bus.backlog(sourceOf(yieldsTo, region))) > 0),
+          deliver: (delivery) => side.deliver(handler, delivery),
+        },
+        context,
+      ),
+    );
+  });
+  const timers = (actor.timers ?? []).map((timer) => repeat(timer, context));
+  return {
+    async drain() {
+      if (!(await settlesWithin(settings.SPOOR_DRAIN_SECONDS * 1000, Promise.all([...pulls, ...timers])))) {
+        context.log.warn("stopping with work in progress; it will be delivered again");
+      }
+      await actor.stop?.();
+    },
+  };
+}
+
+async function repeat<Context extends BaseContext>(timer: Timer<Context>, context: Context): Promise<void> {
+  const { log, signal } = context;
+  while (!signal.aborted) {
+    try {
+      await timer.run(context);
+    } catch (error) {
+      if (isOutage(error) || signal.aborted) {
+        log.debug({ timer: timer.name, reason: messageOf(error) }, "timer skipped");
+      } else {
+        log.error({ timer: timer.name, err: error }, "timer failed");
+      }
+    }
+    await pause(timer.everyMs, signal);
+  }
+}

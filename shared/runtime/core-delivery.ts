@@ -1,0 +1,147 @@
+import { deadLetters, rejected } from "../../streams/faults.ts";
+import type { Delivery } from "../bus/bus.ts";
+import { RECEIPT_HEADER } from "../bus/client.ts";
+import { decode } from "../bus/codec.ts";
+import { compose, MOST_BODY_BYTES } from "../bus/message.ts";
+import { errorReply, type Reply } from "../bus/requests.ts";
+import { Defer, GiveUp, InputError, messageOf } from "../errors.ts";
+import { backoffMs } from "../waiting.ts";
+import { jobIdsOf } from "./job-ids.ts";
+import { throughOutages } from "./outages.ts";
+import type { CoreContext, Envelope, Handler, Task } from "./service.ts";
+
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 60_000;
+// Restarts and outages use up deliveries too, so a message is presumed to crash its process only well past the limit.
+const CRASH_ALLOWANCE = 2;
+
+/** Decides the fate of one message in a core service: acknowledged, retried, deferred, rejected or dead-lettered. */
+export class CoreDelivery {
+  readonly #handler: Handler<CoreContext>;
+  readonly #delivery: Delivery;
+  #context: CoreContext & Envelope;
+  #requestId: string | undefined;
+  #task: Task<CoreContext> | undefined;
+  #attempt = 1;
+
+  constructor(handler: Handler<CoreContext>, delivery: Delivery, context: CoreContext, replayId?: string) {
+    this.#handler = handler;
+    this.#delivery = delivery;
+    this.#context = {
+      ...context,
+      // The time tells apart the messages of a stream that was made anew.
+      messageId: `${delivery.stream}-${delivery.sequence}-${delivery.at.getTime().toString(36)}`,
+      sentAt: delivery.at,
+      delivery: delivery.count,
+      replayId,
+    };
+  }
+
+  async settle(): Promise<void> {
+    try {
+      const task = this.#parse();
+      this.#attempt = this.#delivery.count - (await throughOutages(this.#context, () => this.#deferrals()));
+      if (this.#attempt > this.#context.settings.SPOOR_MAX_ATTEMPTS * CRASH_ALLOWANCE) {
+        throw new GiveUp("It was delivered again and again with no outcome; it may be crashing the service.");
+      }
+      const value = await throughOutages(this.#context, () => task.run(this.#context));
+      this.#context.log.debug("handled");
+      await this.#finish({ value });
+    } catch (error) {
+      await this.#fail(error);
+    }
+  }
+
+  #parse(): Task<CoreContext> {
+    const { consumer } = this.#handler;
+    const { subject, data } = this.#delivery;
+    const body = decode(data);
+    const ids = jobIdsOf(consumer.topic.subject, subject, body);
+    this.#requestId = ids.id;
+    this.#context = { ...this.#context, log: this.#context.log.child({ consumer: consumer.name, ...ids }) };
+    this.#task = this.#handler.parse(subject, body);
+    return this.#task;
+  }
+
+  async #fail(error: unknown): Promise<void> {
+    const { log, signal, settings } = this.#context;
+    const { topic, receipt } = this.#handler.consumer;
+    if (error instanceof Defer) {
+      await this.#countDeferral();
+      this.#delivery.retryAfter(error.delayMs);
+    } else if (error instanceof InputError && (topic.from.includes("upstream") || receipt !== undefined)) {
+      await this.#reject(error);
+    } else if (error instanceof InputError || error instanceof GiveUp) {
+      await this.#deadLetter(error);
+    } else if (signal.aborted) {
+      this.#delivery.retryAfter(0);
+    } else if (this.#attempt >= settings.SPOOR_MAX_ATTEMPTS) {
+      await this.#deadLetter(error);
+    } else {
+      log.error({ err: error, attempt: this.#attempt }, "handler failed; it will be retried");
+      this.#delivery.retryAfter(backoffMs(this.#attempt, FIRST_RETRY_MS, LONGEST_RETRY_MS));
+    }
+  }
+
+  async #reject(error: InputError): Promise<void> {
+    const { log, publish, messageId } = this.#context;
+    const { subject } = this.#delivery;
+    log.warn({ subject }, "rejected a request");
+    if (this.#handler.consumer.topic.from.includes("upstream")) {
+      const event = { subject, id: this.#requestId, reason: error.message, at: new Date().toISOString() };
+      await throughOutages(this.#context, () => publish(compose(rejected, {}, event, messageId)));
+    }
+    await this.#finish(errorReply(error));
+  }
+
+  async #deadLetter(error: unknown): Promise<void> {
+    const { log, publish, keys } = this.#context;
+    const { name, service, topic } = this.#handler.consumer;
+    const { stream, sequence, subject, data } = this.#delivery;
+    const reason = messageOf(error).slice(0, 2000);
+    log.error({ err: error, stream, sequence }, "dead-lettered a message");
+    await throughOutages(this.#context, async () => this.#task?.onDead(this.#context, reason)).catch((err: unknown) =>
+      log.error({ err }, "could not record a dead letter's consequence"),
+    );
+    // A kept roster message could bring an erased customer back.
+    const keepBody = !topic.sensitive && data.length < MOST_BODY_BYTES - 10_000;
+    const letter = {
+      ...{ consumer: name, stream, sequence, subject, reason, attempts: this.#attempt },
+      at: new Date().toISOString(),
+      sealedBody: keepBody ? keys.seal(data, "dead letter") : undefined,
+    };
+    await throughOutages(this.#context, () => publish(compose(deadLetters, { service }, letter, this.#key)));
+    await this.#finish(errorReply(error));
+  }
+
+  async #finish(outcome: Reply): Promise<void> {
+    const { bus } = this.#context;
+    const { name, topic } = this.#handler.consumer;
+    if (topic.sensitive) {
+      await throughOutages(this.#context, () => bus.admin.erase(this.#delivery.stream, this.#delivery.sequence));
+    }
+    this.#delivery.ack();
+    const [addressee, inbox] = this.#delivery.header(RECEIPT_HEADER)?.split(" ") ?? [];
+    if (addressee === name && inbox !== undefined) {
+      bus.requests.reply(inbox, outcome);
+    }
+  }
+
+  get #key(): string {
+    return `${this.#handler.consumer.name}/${this.#context.messageId}`;
+  }
+
+  async #deferrals(): Promise<number> {
+    if (this.#delivery.count === 1) {
+      return 0;
+    }
+    const [row] = await this.#context.sql<{ count: number }[]>`select count from deferral where message = ${this.#key}`;
+    return row?.count ?? 0;
+  }
+
+  async #countDeferral(): Promise<void> {
+    await this.#context.sql`
+      insert into deferral (message, count) values (${this.#key}, 1)
+      on conflict (message) do update set count = deferral.count + 1, at = now()`;
+  }
+}

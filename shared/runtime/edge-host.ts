@@ -1,0 +1,73 @@
+import { hostname } from "node:os";
+import { Bus, type Delivery } from "../bus/bus.ts";
+import { decode } from "../bus/codec.ts";
+import { readSettings, required } from "../settings/read.ts";
+import { nodeSettings, processSettings } from "../settings/system.ts";
+import { settlesWithin } from "../waiting.ts";
+import { type Running, runActor } from "./actor.ts";
+import type { Surroundings } from "./core-host.ts";
+import { jobIdsOf } from "./job-ids.ts";
+import { throughOutages } from "./outages.ts";
+import type { EdgeContext, EdgeService, Handler } from "./service.ts";
+import { Slots } from "./slots.ts";
+
+/** Connects to the region's leaf and starts edge services as one node. */
+export async function hostEdge(services: readonly EdgeService[], surroundings: Surroundings): Promise<Running> {
+  const settings = readSettings(nodeSettings, surroundings.env);
+  const nodeId = settings.SPOOR_NODE_ID ?? hostname().replace(/[^\w-]/g, "-");
+  const address = {
+    url: required(settings.SPOOR_LEAF_URL, "SPOOR_LEAF_URL", "the address of this region's leaf"),
+    name: nodeId,
+    caFile: readSettings(processSettings, surroundings.env).SPOOR_NATS_CA_FILE,
+  };
+  const bus = await throughOutages(surroundings, () => Bus.toLeaf(address));
+  const node: EdgeContext = {
+    ...surroundings,
+    settings,
+    bus,
+    nodeId,
+    region: settings.SPOOR_REGION,
+    browserSlots: new Slots(settings.SPOOR_BROWSER_LEASES),
+    // An edge has no outbox, so it holds a result until the link is back.
+    publish: (message) => throughOutages(surroundings, () => bus.publish(message)),
+  };
+  const running = await Promise.all(services.map((service) => startService(service, node)));
+  return {
+    async drain() {
+      await Promise.all(running.map((service) => service.drain()));
+      await settlesWithin(2000, bus.flush());
+      await bus.close();
+    },
+  };
+}
+
+async function startService(service: EdgeService, node: EdgeContext): Promise<Running> {
+  const context = { ...node, log: node.log.child({ service: service.name, node: node.nodeId }) };
+  const running = runActor(await service.start(context), context, {
+    regions: [node.region],
+    concurrency: 1,
+    heldBack: () => false,
+    deliver: (handler, delivery) => deliver(handler, delivery, context),
+  });
+  context.log.info("started");
+  return running;
+}
+
+/** An edge never retries and never dead-letters: the dispatcher issues work again that did not come back. */
+async function deliver(handler: Handler<EdgeContext>, delivery: Delivery, context: EdgeContext): Promise<void> {
+  const { stream, sequence, subject, at, count } = delivery;
+  let log = context.log.child({ consumer: handler.consumer.name });
+  try {
+    const body = decode(delivery.data);
+    log = log.child(jobIdsOf(handler.consumer.topic.subject, subject, body));
+    const envelope = { messageId: `${stream}-${sequence}`, sentAt: at, delivery: count };
+    await handler.parse(subject, body).run({ ...context, ...envelope, log });
+  } catch (error) {
+    if (context.signal.aborted) {
+      delivery.retryAfter(0);
+      return;
+    }
+    log.error({ err: error }, "dropped a message");
+  }
+  delivery.ack();
+}

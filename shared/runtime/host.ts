@@ -1,0 +1,51 @@
+import { setMaxListeners } from "node:events";
+import { EgressGuard } from "../egress/guard.ts";
+import { createLogger } from "../log.ts";
+import { type Environment, readSettings } from "../settings/read.ts";
+import { processSettings } from "../settings/system.ts";
+import { hostCore } from "./core-host.ts";
+import { hostEdge } from "./edge-host.ts";
+import type { Service } from "./service.ts";
+
+export interface Host {
+  /** Stops pulling, lets handlers finish, and closes everything. Safe to call again. */
+  stop(): Promise<void>;
+}
+
+/**
+ * Runs services in this process, and resolves once all of them run. Until then it waits for servers that are not up
+ * yet, unless `giveUp` aborts.
+ */
+export async function hostServices(
+  services: readonly Service[],
+  env: Environment,
+  giveUp?: AbortSignal,
+): Promise<Host> {
+  const settings = readSettings(processSettings, env);
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  giveUp?.addEventListener("abort", () => stopping.abort());
+  const surroundings = {
+    env,
+    log: createLogger(settings.SPOOR_LOG_LEVEL),
+    guard: new EgressGuard(settings.SPOOR_ALLOW_PRIVATE),
+    signal: stopping.signal,
+  };
+  const core = services.filter((service) => service.side === "core");
+  const edge = services.filter((service) => service.side === "edge");
+  const sides = await Promise.all([
+    ...(core.length > 0 ? [hostCore(core, surroundings)] : []),
+    ...(edge.length > 0 ? [hostEdge(edge, surroundings)] : []),
+  ]).catch((error: unknown) => {
+    stopping.abort();
+    throw error;
+  });
+  let stopped: Promise<unknown> | undefined;
+  return {
+    async stop() {
+      stopping.abort();
+      stopped ??= Promise.all(sides.map((side) => side.drain()));
+      await stopped;
+    },
+  };
+}

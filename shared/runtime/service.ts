@@ -1,0 +1,169 @@
+import type { z } from "zod";
+import type { Consumer, CoreServiceName, EdgeServiceName, Params, Question } from "../../streams/declare.ts";
+import { paramsOf, token } from "../../streams/subjects.ts";
+import type { BlobReader } from "../blobs/store.ts";
+import type { Bus } from "../bus/bus.ts";
+import type { Outgoing } from "../bus/message.ts";
+import type { Database } from "../database/database.ts";
+import type { EgressGuard } from "../egress/guard.ts";
+import { parseInput } from "../errors.ts";
+import type { Keyring } from "../keyring.ts";
+import type { Logger } from "../log.ts";
+import type { Environment } from "../settings/read.ts";
+import type { CoreSettings, NodeSettings } from "../settings/system.ts";
+import type { Transaction } from "./outbox.ts";
+import type { Slots } from "./slots.ts";
+
+export interface BaseContext {
+  readonly log: Logger;
+  /** For `readSettings`. */
+  readonly env: Environment;
+  readonly bus: Bus;
+  readonly guard: EgressGuard;
+  /** Aborts when the service begins to stop. Long work should end early then. */
+  readonly signal: AbortSignal;
+  /** Publishes at once. A message that follows from a state change goes through `transaction` instead. */
+  publish(message: Outgoing): Promise<void>;
+}
+
+export interface CoreContext extends BaseContext {
+  readonly settings: CoreSettings;
+  readonly sql: Database;
+  readonly blobs: BlobReader;
+  readonly keys: Keyring;
+  transaction<Value>(work: (transaction: Transaction) => Promise<Value>): Promise<Value>;
+}
+
+export interface EdgeContext extends BaseContext {
+  readonly settings: NodeSettings;
+  readonly region: string;
+  readonly nodeId: string;
+  /** Shared by the crawler and the verifier where they run in one process. */
+  readonly browserSlots: Slots;
+}
+
+/** What a handler knows of the message beyond its body. */
+export interface Envelope {
+  /** The same on every delivery of this message: the key for an idempotent write where the body has no id. */
+  readonly messageId: string;
+  /** When the stream stored the message. */
+  readonly sentAt: Date;
+  /** 1 the first time. */
+  readonly delivery: number;
+  /** Set where an operator replays this message, or retries it from the dead letters. */
+  readonly replayId?: string | undefined;
+}
+
+export type Handling<Context, Pattern extends string = string> = Context &
+  Envelope & { readonly params: Params<Pattern> };
+
+interface Pacing {
+  /** Messages at once, in place of the service's setting; or slots that are shared with other consumers. */
+  readonly concurrency?: number | Slots;
+  /** Nothing is pulled while this consumer has a backlog. */
+  readonly yieldsTo?: Consumer;
+}
+
+/** A message that has passed its schema, bound to the functions that take it. */
+export interface Task<Context> {
+  run(context: Context & Envelope): Promise<unknown>;
+  onDead(context: Context & Envelope, reason: string): Promise<void>;
+}
+
+export interface Handler<Context> extends Pacing {
+  readonly consumer: Consumer;
+  /** Throws `InputError` where the subject or the body is invalid. */
+  parse(subject: string, body: unknown): Task<Context>;
+}
+
+function hasParams<Pattern extends string>(_pattern: Pattern, values: object): values is Params<Pattern> {
+  return Object.entries(values).every(([name, value]) => parseInput(token, value, `${name} in the subject`));
+}
+
+/**
+ * Binds a function to a consumer. Returning acknowledges the message; the class of what it throws picks the rest
+ * (see errors.ts), and any other error is retried with a delay. `onDead` runs before a message is dead-lettered.
+ */
+export function handle<Context, Pattern extends string, Schema extends z.ZodType, Receipt extends z.ZodType>(
+  consumer: Consumer<Pattern, Schema, Receipt>,
+  run: (body: z.output<Schema>, context: Handling<Context, Pattern>) => Promise<z.input<Receipt>>,
+  options: Pacing & {
+    onDead?: (body: z.output<Schema>, context: Handling<Context, Pattern>, reason: string) => Promise<void>;
+  } = {},
+): Handler<Context> {
+  const { onDead, ...pacing } = options;
+  const { topic } = consumer;
+  return {
+    ...pacing,
+    consumer,
+    parse(subject, raw) {
+      const params = paramsOf(topic.subject, subject);
+      if (!hasParams(topic.subject, params)) {
+        throw new TypeError(`${subject} does not fit ${topic.subject}`);
+      }
+      const body = parseInput(topic.schema, raw, `message on ${subject}`);
+      return {
+        run: (context) => run(body, { ...context, params }),
+        onDead: async (context, reason) => onDead?.(body, { ...context, params }, reason),
+      };
+    },
+  };
+}
+
+export interface Answerer {
+  readonly question: Question;
+  run(body: unknown, context: CoreContext): Promise<unknown>;
+}
+
+export function answer<Schema extends z.ZodType, Answer extends z.ZodType>(
+  question: Question<Schema, Answer>,
+  run: (body: z.output<Schema>, context: CoreContext) => Promise<z.input<Answer>>,
+): Answerer {
+  return { question, run: (body, context) => run(parseInput(question.schema, body, "request"), context) };
+}
+
+/** Runs at start and then again after each interval, on every replica. */
+export interface Timer<Context> {
+  readonly name: string;
+  readonly everyMs: number;
+  run(context: Context): Promise<void>;
+}
+
+export interface Actor<Context> {
+  readonly handlers: readonly Handler<Context>[];
+  readonly timers?: readonly Timer<Context>[];
+  /** Releases what `start` opened, after the handlers have drained. */
+  stop?(): Promise<void>;
+}
+
+export interface CoreActor extends Actor<CoreContext> {
+  readonly answers?: readonly Answerer[];
+}
+
+export interface CoreService {
+  readonly side: "core";
+  readonly name: CoreServiceName;
+  /** Messages at once for each consumer, unless `SPOOR_CONCURRENCY` says otherwise. */
+  readonly concurrency: number;
+  start(context: CoreContext): CoreActor | Promise<CoreActor>;
+}
+
+export interface EdgeService {
+  readonly side: "edge";
+  readonly name: EdgeServiceName;
+  start(context: EdgeContext): Actor<EdgeContext> | Promise<Actor<EdgeContext>>;
+}
+
+export type Service = CoreService | EdgeService;
+
+/** One actor made of several parts, for a service with more than one job. */
+export function combine(...parts: readonly CoreActor[]): CoreActor {
+  return {
+    handlers: parts.flatMap(({ handlers }) => handlers),
+    timers: parts.flatMap(({ timers = [] }) => timers),
+    answers: parts.flatMap(({ answers = [] }) => answers),
+    async stop() {
+      await Promise.all(parts.map((part) => part.stop?.()));
+    },
+  };
+}

@@ -1,0 +1,15 @@
+import type { z } from "zod";
+import { coreSettings, nodeSettings, processSettings } from "./system.ts";
+
+export interface SettingsGroup {
+  readonly title: string;
+  readonly schema: z.ZodObject;
+  /** Whether the embedded system passes these to its edge process. Never true for a group that holds a core secret. */
+  readonly edge: boolean;
+}
+
+export const settingsGroups: readonly SettingsGroup[] = [
+  { title: "Every process", schema: processSettings, edge: true },
+  { title: "Core", schema: coreSettings, edge: false },
+  { title: "Edge nodes", schema: nodeSettings, edge: true },
+];
