@@ -1,0 +1,115 @@
+import { randomUUID } from "node:crypto";
+import type { z } from "zod";
+import { compose } from "../../../shared/bus/message.ts";
+import type { Sql } from "../../../shared/database/database.ts";
+import { issueTicket } from "../../../shared/leases/tickets.ts";
+import type { Transaction } from "../../../shared/runtime/outbox.ts";
+import type { CoreContext } from "../../../shared/runtime/service.ts";
+import type { Topic } from "../../../streams/declare.ts";
+import type { CheckedParcel, LeaseMessage } from "../../../streams/edge.ts";
+
+/** How long a lease may wait for a node before it is issued anew, in case its message was lost. */
+const WAIT_SECONDS = 600;
+
+export interface Ending {
+  /** `returned` work was not tried, or was cut short through no fault of its own, and should not spend an attempt. */
+  readonly state: "finished" | "failed" | "returned";
+  readonly reason?: string | undefined;
+  readonly parcels?: number | undefined;
+}
+
+export interface Lease {
+  readonly id: string;
+  readonly kind: string;
+  readonly jobId: string;
+  readonly region: string;
+  /** Set once a node has started it. */
+  readonly node: string | null;
+  readonly received: number[];
+  readonly ending: Ending | null;
+}
+
+/** A kind of leased work. Its functions run under the job's lock. */
+export interface LeaseKind {
+  readonly name: string;
+  /** A started lease from which nothing is heard for this long has failed. */
+  readonly silenceSeconds: number;
+  onStarted?(lease: Lease, transaction: Transaction, context: CoreContext): Promise<void>;
+  /** Runs once, after the lease's last parcel. Whatever has no result by now must be issued again or given up. */
+  onEnded(lease: Lease, ending: Ending, transaction: Transaction, context: CoreContext): Promise<void>;
+}
+
+/** Makes the transactions of one scan or sweep take turns. Take it before touching any of the job's rows. */
+export async function lockJob(sql: Sql, jobId: string): Promise<void> {
+  await sql`select pg_advisory_xact_lock(hashtextextended(${`job ${jobId}`}, 0))`;
+}
+
+/** Records a lease and sends it to a region's lane. Returns its id. */
+export async function issueLease<Work>(
+  { sql, send }: Transaction,
+  { keys }: CoreContext,
+  order: {
+    kind: LeaseKind;
+    lane: Topic<`spoor.lease.{region}.${string}`, z.ZodType<unknown, LeaseMessage<Work>>>;
+    region: string;
+    jobId: string;
+    work: NoInfer<Work>;
+  },
+): Promise<string> {
+  const { kind, lane, region, jobId, work } = order;
+  const id = randomUUID();
+  const deadline = new Date(Date.now() + WAIT_SECONDS * 1000);
+  await sql`insert into lease ${sql({ id, kind: kind.name, jobId, region, deadline })}`;
+  const ticket = issueTicket(keys, id, jobId, region);
+  send(compose(lane, { region }, { ticket, startBy: deadline.toISOString(), work }, id));
+  return id;
+}
+
+export async function findLease(sql: Sql, id: string, jobId: string): Promise<Lease | undefined> {
+  const [, [lease]] = await Promise.all([lockJob(sql, jobId), sql<Lease[]>`select * from lease where id = ${id}`]);
+  return lease;
+}
+
+/** Applies a parcel exactly once, under the job's lock, and only while its lease is open. */
+export function acceptParcel(
+  kind: LeaseKind,
+  { leaseId, jobId, parcel }: CheckedParcel,
+  context: CoreContext,
+  apply: (lease: Lease, transaction: Transaction) => Promise<void>,
+): Promise<void> {
+  return context.transaction(async (transaction) => {
+    const lease = await findLease(transaction.sql, leaseId, jobId);
+    if (lease?.kind === kind.name && !lease.received.includes(parcel)) {
+      await apply(lease, transaction);
+      await advanceLease(kind, { ...lease, received: [...lease.received, parcel] }, transaction, context);
+    }
+  });
+}
+
+/** Stores what is now known of a lease, and ends it where nothing more will come. */
+export async function advanceLease(
+  kind: LeaseKind,
+  lease: Lease,
+  transaction: Transaction,
+  context: CoreContext,
+): Promise<void> {
+  const { sql } = transaction;
+  const { id, node, received, ending } = lease;
+  if (ending !== null && received.length >= (ending.parcels ?? 0)) {
+    // The job may have withdrawn its leases while it applied the last parcel.
+    if ((await sql`delete from lease where id = ${id}`).count > 0) {
+      await kind.onEnded(lease, ending, transaction, context);
+    }
+    return;
+  }
+  await sql`
+    update lease
+    set node = ${node}, received = ${received}::int[], ending = ${ending && sql.json({ ...ending })},
+        deadline = now() + make_interval(secs => ${kind.silenceSeconds})
+    where id = ${id}`;
+}
+
+/** Forgets a job's open leases of these kinds, so that their results are ignored. `onEnded` does not run. */
+export async function withdrawLeases(sql: Sql, jobId: string, kinds: readonly LeaseKind[]): Promise<void> {
+  await sql`delete from lease where job_id = ${jobId} and kind = any(${kinds.map(({ name }) => name)}::text[])`;
+}

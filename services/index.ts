@@ -1,0 +1,12 @@
+import type { Service } from "../shared/runtime/service.ts";
+import type { ServiceName } from "../streams/declare.ts";
+
+/** Loaded on demand, so that a process holds the code of its own services alone. */
+const loaders: Partial<Record<ServiceName, () => Promise<Service>>> = {
+  dispatcher: async () => (await import("./dispatcher/index.ts")).dispatcher,
+  uploader: async () => (await import("./uploader/index.ts")).uploader,
+};
+
+export function loadServices(names: readonly ServiceName[]): Promise<Service[]> {
+  return Promise.all(names.flatMap((name) => loaders[name]?.() ?? []));
+}

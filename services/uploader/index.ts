@@ -1,0 +1,33 @@
+import { openBlobStore } from "../../shared/blobs/open.ts";
+import { throughOutages } from "../../shared/runtime/outages.ts";
+import { type CoreService, handle } from "../../shared/runtime/service.ts";
+import { uploaderBlobDeletions, uploaderBlobWrites } from "../../streams/blobs.ts";
+import { uploaderParcelChunks } from "../../streams/edge.ts";
+import { deleteBlobs, writeBlob } from "./blob-requests.ts";
+import { parcelChunkHandler, type Receiver } from "./parcels.ts";
+import { forgetOrphans } from "./reassembly.ts";
+
+const HOUR_MS = 3_600_000;
+
+const receivers: Receiver[] = [];
+
+export const uploader: CoreService = {
+  side: "core",
+  name: "uploader",
+  concurrency: 4,
+  async start(started) {
+    const store = await openBlobStore(started.settings);
+    await throughOutages(started, () => store.prepare());
+    return {
+      handlers: [
+        handle(uploaderParcelChunks, parcelChunkHandler(receivers, store)),
+        handle(uploaderBlobWrites, (write, context) => writeBlob(store, write, context)),
+        handle(uploaderBlobDeletions, ({ blobs }) => deleteBlobs(store, blobs)),
+      ],
+      timers: [
+        { name: "expire blobs", everyMs: HOUR_MS, run: () => store.expire() },
+        { name: "forget orphaned chunks", everyMs: HOUR_MS, run: ({ sql }) => forgetOrphans(sql) },
+      ],
+    };
+  },
+};
