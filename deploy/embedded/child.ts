@@ -1,0 +1,109 @@
+import type { ChildProcess } from "node:child_process";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { connect } from "node:net";
+import { Failure } from "../../shared/errors.ts";
+import { identify, isRunning, pidOf } from "../../shared/processes.ts";
+import { pause, settlesWithin } from "../../shared/waiting.ts";
+import type { DataFolder } from "./folder.ts";
+
+const READY_WITHIN_MS = 90_000;
+const STOPS_WITHIN_MS = 20_000;
+const RESTART_AFTER_MS = 1000;
+const RECORD = /\.process$/;
+
+interface ChildPlan {
+  readonly name: string;
+  /** The signal that makes it shut down cleanly. */
+  readonly stopSignal: NodeJS.Signals;
+  spawn(): ChildProcess;
+  isReady(): Promise<boolean>;
+}
+
+/** A process that the supervisor keeps running, recorded so that a later supervisor can end it after a crash. */
+export class Child {
+  readonly #plan: ChildPlan;
+  readonly #folder: DataFolder;
+  #process: ChildProcess | undefined;
+  #exited: Promise<void> = Promise.resolve();
+  #wanted = false;
+
+  constructor(folder: DataFolder, plan: ChildPlan) {
+    this.#folder = folder;
+    this.#plan = plan;
+  }
+
+  async start(): Promise<void> {
+    this.#spawn();
+    const deadline = Date.now() + READY_WITHIN_MS;
+    while (!(await this.#plan.isReady())) {
+      if ((await settlesWithin(20, this.#exited)) || Date.now() > deadline) {
+        await this.stop();
+        throw new Failure(`${this.#plan.name} did not start. ${lastWords(this.#folder.logPath(this.#plan.name))}`);
+      }
+    }
+    this.#wanted = true;
+  }
+
+  signal(signal: NodeJS.Signals): void {
+    this.#process?.kill(signal);
+  }
+
+  async stop(): Promise<void> {
+    this.#wanted = false;
+    this.signal(this.#plan.stopSignal);
+    if (!(await settlesWithin(STOPS_WITHIN_MS, this.#exited))) {
+      this.signal("SIGKILL");
+      await this.#exited;
+    }
+  }
+
+  #spawn(): void {
+    const child = this.#plan.spawn();
+    const record = `run/${this.#plan.name}.process`;
+    this.#process = child;
+    this.#folder.write(record, identify(child.pid ?? 0));
+    this.#exited = new Promise<unknown>((resolve) => child.once("exit", resolve).on("error", resolve)).then(() => {
+      rmSync(this.#folder.path(record), { force: true });
+      setTimeout(() => this.#wanted && this.#process === child && this.#spawn(), RESTART_AFTER_MS).unref();
+    });
+  }
+}
+
+export function lastWords(logPath: string): string {
+  try {
+    return `The end of ${logPath}:\n${readFileSync(logPath, "utf8").trimEnd().split("\n").slice(-4).join("\n")}`;
+  } catch {
+    return "";
+  }
+}
+
+export function isListening(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect(port, "127.0.0.1");
+    socket.once("error", () => resolve(false));
+    socket.once("connect", () => {
+      socket.destroy();
+      resolve(true);
+    });
+  });
+}
+
+/** Ends the processes that a killed supervisor left running in this folder, and no others. */
+export async function endLeftovers(folder: DataFolder): Promise<void> {
+  const records = readdirSync(folder.path("run")).filter((name) => RECORD.test(name));
+  await Promise.all(
+    records.map(async (name) => {
+      const identity = readFileSync(folder.path("run", name), "utf8");
+      for (const signal of ["SIGINT", "SIGKILL"]) {
+        if (isRunning(identity)) {
+          process.kill(pidOf(identity), signal);
+        }
+        const deadline = Date.now() + STOPS_WITHIN_MS;
+        while (isRunning(identity) && Date.now() < deadline) {
+          await pause(20);
+        }
+      }
+      rmSync(folder.path("run", name), { force: true });
+    }),
+  );
+}

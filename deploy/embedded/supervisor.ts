@@ -1,0 +1,94 @@
+// The embedded system's own process: it runs the servers and the core services for as long as a command needs them.
+import { loadServices } from "../../services/index.ts";
+import { InputError, messageOf } from "../../shared/errors.ts";
+import { hostServices } from "../../shared/runtime/host.ts";
+import { readSettings } from "../../shared/settings/read.ts";
+import { coreSettings } from "../../shared/settings/system.ts";
+import { coreServiceNames } from "../../streams/declare.ts";
+import { lockPath, openDoor, removeStaleDoor } from "./door.ts";
+import { edgeProcess } from "./edge.ts";
+import { DataFolder } from "./folder.ts";
+import type { SupervisorNews } from "./join.ts";
+import { tryLock, unlock } from "./lock.ts";
+import { startServers } from "./servers.ts";
+
+const PATIENCE_MS = 30_000;
+
+/** Started by `spoor up`: it also serves HTTP and fires schedules, and ends with that command. */
+const lasting = process.argv.includes("--lasting");
+const folder = new DataFolder(readSettings(coreSettings, process.env).SPOOR_DATA_DIR);
+const undo: (() => unknown)[] = [];
+
+function tell(news: SupervisorNews): Promise<unknown> {
+  return new Promise((resolve) => (process.connected ? process.send?.(news, resolve) : resolve(undefined)));
+}
+
+async function stop(code: number): Promise<never> {
+  for (const step of undo.reverse()) {
+    await Promise.resolve()
+      .then(step)
+      .catch(() => undefined);
+  }
+  process.exit(code);
+}
+
+async function run(): Promise<void> {
+  const done = new AbortController();
+  const finished = new Promise((resolve) => done.signal.addEventListener("abort", resolve));
+  let members = (): number => 0;
+  const finishIfUnused = (): void => {
+    if (members() === 0 && !process.connected) {
+      done.abort();
+    }
+  };
+  process.on("disconnect", finishIfUnused);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(signal, () => done.abort());
+  }
+
+  const names = coreServiceNames.filter((name) => lasting || name !== "gateway");
+  const [servers, services] = await Promise.all([
+    startServers(folder, process.env).then((started) => {
+      undo.push(() => started.stop());
+      return started;
+    }),
+    loadServices(names),
+  ]);
+  const env = { ...(lasting ? {} : { SPOOR_SCHEDULES: "false" }), ...process.env, ...servers.env };
+  const edge = edgeProcess(folder, env);
+  undo.push(() => edge.stop());
+  await edge.start();
+  // An outside database or S3 that stays away must end in a message, not in a command that hangs.
+  const patience = setTimeout(() => done.abort(), PATIENCE_MS);
+  const host = await hostServices(services, env, done.signal);
+  clearTimeout(patience);
+  undo.push(() => Promise.all([edge.stop(), host.stop()]));
+
+  const settings = Object.entries(env).filter(([name]) => name.startsWith("SPOOR_"));
+  const greeting = { env: Object.fromEntries(settings), upstreamUrl: servers.upstreamUrl, lasting };
+  const door = await openDoor(folder, greeting, (first) => {
+    if (door.members === 0 || (lasting && first)) {
+      door.close();
+      done.abort();
+    }
+  });
+  members = () => door.members;
+  undo.push(() => door.close());
+  await tell({ state: "ready" });
+  finishIfUnused();
+  await finished;
+}
+
+if (!tryLock(lockPath(folder))) {
+  await tell({ state: "busy" });
+  process.exit(0);
+}
+undo.push(() => unlock(lockPath(folder)));
+removeStaleDoor(folder);
+try {
+  await run();
+  await stop(0);
+} catch (error) {
+  await tell({ state: "failed", message: messageOf(error), badInput: error instanceof InputError });
+  await stop(1);
+}
