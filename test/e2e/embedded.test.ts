@@ -1,0 +1,56 @@
+import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { isRunning, pidOf } from "../../shared/processes.ts";
+import { spoor, startUp } from "../support/cli.ts";
+import { scratchFolder } from "../support/scratch.ts";
+
+const env = { SPOOR_DATA_DIR: join(scratchFolder(), "a folder", "made on démand"), SPOOR_LOG_LEVEL: "error" };
+const run = join(env.SPOOR_DATA_DIR, "run");
+
+function processes() {
+  const records = readdirSync(run).filter((name) => name.endsWith(".process"));
+  return {
+    supervisor: readlinkSync(join(run, "supervisor.lock")),
+    ...Object.fromEntries(records.map((name) => [name.split(".")[0], readFileSync(join(run, name), "utf8")])),
+  };
+}
+
+test("Ctrl-C stops every server, and a second `up` is refused meanwhile", async () => {
+  const up = await startUp(env);
+  const started = processes();
+  expect(Object.keys(started).sort()).toEqual(["edge", "hub", "leaf", "postgres", "supervisor"]);
+  expect(up.natsUrl).toMatch(/^nats:\/\/upstream:\w{48}@127\.0\.0\.1:\d+$/);
+  expect(statSync(join(env.SPOOR_DATA_DIR, "secrets.json")).mode & 0o077).toBe(0);
+  expect(await spoor(["up"], env)).toMatchObject({ code: 2, stderr: expect.stringContaining("already runs") });
+
+  expect((await up.stop()).code).toBe(0);
+  expect(Object.values(started).filter(isRunning)).toEqual([]);
+});
+
+test("the servers stop by themselves when the command is killed", async () => {
+  const up = await startUp(env);
+  const started = Object.values(processes());
+  up.child.kill("SIGKILL");
+  await expect.poll(() => started.filter(isRunning)).toEqual([]);
+});
+
+test("a start after kill -9 clears the stale lock and the leftover servers", async () => {
+  const first = await startUp(env);
+  const left = processes();
+  process.kill(pidOf(left.supervisor), "SIGKILL");
+  first.child.kill("SIGKILL");
+  await expect.poll(() => isRunning(left.supervisor)).toBe(false);
+  expect(isRunning(left.postgres)).toBe(true);
+
+  const second = await startUp(env);
+  expect(Object.values(left).filter(isRunning)).toEqual([]);
+  expect(second.natsUrl).toBe(first.natsUrl);
+  await second.stop();
+});
+
+test("a wrong setting is named, with no stack trace", async () => {
+  const { code, stderr } = await spoor(["up"], { ...env, SPOOR_ALLOW_PRIVATE: "localhost" });
+  expect(code).toBe(2);
+  expect(stderr).toBe("spoor: Invalid setting: SPOOR_ALLOW_PRIVATE.0: use CIDR ranges, such as 10.1.0.0/16\n");
+});

@@ -1,0 +1,19 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll } from "vitest";
+
+const folders = [];
+
+afterAll(() => {
+  for (const folder of folders) {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+});
+
+/** A new folder that is removed after the test file. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "spoor-test-"));
+  folders.push(folder);
+  return folder;
+}
