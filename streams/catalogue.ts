@@ -1,10 +1,16 @@
 import * as blobs from "./blobs.ts";
 import type { Consumer, Question, Stream, Topic } from "./declare.ts";
+import * as documents from "./documents.ts";
 import * as edge from "./edge.ts";
 import * as faults from "./faults.ts";
 
 /** Every file of declarations. What one of them exports is provisioned and documented. */
-const exported: unknown[] = [...Object.values(blobs), ...Object.values(edge), ...Object.values(faults)];
+const exported: unknown[] = [
+  ...Object.values(blobs),
+  ...Object.values(documents),
+  ...Object.values(edge),
+  ...Object.values(faults),
+];
 
 type Declaration = Topic | Consumer | Question;
 

@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { consumer, topic } from "./declare.ts";
+import { leaseOf, leases, type ParcelKind } from "./edge.ts";
+
+export const MOST_DOWNLOADS_A_LEASE = 200;
+
+/** Steps from the document inwards, such as `["data/list.xlsx", "Clienti"]` or `["page 3"]`. */
+const place = z.array(z.string().max(300)).max(20);
+const reason = z.string().max(500);
+
+/** A run of text from one place. A whole sheet is one piece, so a row costs no more than its text. */
+export const piece = z.object({
+  place,
+  /** A line that holds a tab is one table row, and the tabs part its cells. */
+  text: z.string(),
+  /** Set where the text's lines are the source's own rows or lines, from the first. */
+  numbered: z.enum(["row", "line"]).optional(),
+});
+export type Piece = z.infer<typeof piece>;
+
+export const extractedDocument = z.object({
+  /** What the content turned out to be, such as `pdf`. */
+  format: z.string().max(20),
+  pieces: z.array(piece),
+  /** The parts that could not be read. The read is complete only where this is empty. */
+  unread: z.array(z.object({ place, reason })).max(100),
+});
+export type ExtractedDocument = z.infer<typeof extractedDocument>;
+
+const validators = { etag: z.string().max(500).optional(), lastModified: z.string().max(100).optional() };
+
+/** With a validator from an earlier read, the request is conditional. */
+export const download = z.object({ url: z.string().max(8192), ...validators });
+export type Download = z.infer<typeof download>;
+
+export const downloadLeases = topic({
+  stream: leases,
+  subject: "spoor.lease.{region}.download",
+  description: "A batch of URLs to download and extract",
+  from: ["dispatcher"],
+  schema: leaseOf(z.array(download).max(MOST_DOWNLOADS_A_LEASE)),
+});
+
+export const crawlerDownloads = consumer({
+  name: "crawler-downloads",
+  service: "crawler",
+  topic: downloadLeases,
+  description: "Downloads each URL and sends back its text",
+});
+
+const result = z.object({ index: z.int().nonnegative().describe("The URL's position in its lease") });
+const bytesDownloaded = z.int().nonnegative();
+
+export const downloadResult = z.discriminatedUnion("outcome", [
+  result.extend({
+    outcome: z.literal("read"),
+    document: extractedDocument,
+    /** Of the body as it was downloaded. */
+    contentHash: z.hash("sha256"),
+    bytes: bytesDownloaded,
+    /** Whether Chromium ran the page's scripts. */
+    rendered: z.boolean(),
+    ...validators,
+  }),
+  /** 304. */
+  result.extend({ outcome: z.literal("unchanged") }),
+  result.extend({ outcome: z.literal("gone"), status: z.literal([404, 410]) }),
+  result.extend({ outcome: z.literal("unreadable"), reason, bytes: bytesDownloaded }),
+  result.extend({
+    outcome: z.literal("failed"),
+    reason,
+    /** Whether another attempt could end differently. */
+    retry: z.boolean(),
+    /** How long the host asked to be left alone, where that was too long to wait within the lease. */
+    retryAfterSeconds: z.int().nonnegative().optional(),
+  }),
+]);
+export type DownloadResult = z.infer<typeof downloadResult>;
+
+const downloadResults = z.object({ results: z.array(downloadResult).max(MOST_DOWNLOADS_A_LEASE) });
+
+/** A few results of one lease. A reason never quotes the URL. */
+export const downloadsParcel: ParcelKind<typeof downloadResults> = { name: "downloads", schema: downloadResults };
