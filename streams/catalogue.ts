@@ -1,8 +1,16 @@
+import * as alert from "./alert.ts";
+import * as blacklist from "./blacklist.ts";
 import * as blobs from "./blobs.ts";
 import type { Consumer, Question, Stream, Topic } from "./declare.ts";
 import * as documents from "./documents.ts";
 import * as edge from "./edge.ts";
 import * as faults from "./faults.ts";
+import * as roster from "./roster.ts";
+import * as search from "./search.ts";
+import * as sweep from "./sweep.ts";
+import * as sweepConsumers from "./sweep-consumers.ts";
+import * as sweepWork from "./sweep-work.ts";
+import * as tenant from "./tenant.ts";
 
 /** Every file of declarations. What one of them exports is provisioned and documented. */
 const exported: unknown[] = [
@@ -10,6 +18,14 @@ const exported: unknown[] = [
   ...Object.values(documents),
   ...Object.values(edge),
   ...Object.values(faults),
+  ...Object.values(alert),
+  ...Object.values(blacklist),
+  ...Object.values(roster),
+  ...Object.values(search),
+  ...Object.values(sweep),
+  ...Object.values(sweepConsumers),
+  ...Object.values(sweepWork),
+  ...Object.values(tenant),
 ];
 
 type Declaration = Topic | Consumer | Question;

@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { command, consumer, question, stream, topic } from "./declare.ts";
+import { searchChoices, webUrl } from "./search.ts";
+import { bytes, timestamp, token } from "./subjects.ts";
+
+const settings = z.object({
+  name: z.string().min(1).max(200),
+  recipients: z.array(z.email()).max(50),
+  language: z.enum(["en", "it"]),
+  /** The key is sealed for `webhookKeyContext(tenant)`. */
+  webhook: z.object({ url: webUrl, sealedKey: bytes }).nullable(),
+  /** The country of phone numbers that have no country code. */
+  phoneRegion: z.string().regex(/^[A-Z]{2}$/, "use a two-letter country code, such as IT"),
+  /** The edge region that downloads; null for the system's first. */
+  region: token.nullable(),
+  /** A cron expression, read in `timeZone`. */
+  schedule: z.string().max(200).nullable(),
+  timeZone: z.string().max(100),
+  /** The most provider requests in one sweep. */
+  budget: z.int().nonnegative().nullable(),
+  search: searchChoices,
+});
+export type TenantSettings = z.infer<typeof settings>;
+
+export const tenantRecord = settings.extend({
+  id: token,
+  /** Rises with each change, so a reader keeps the highest. */
+  version: z.int(),
+  createdAt: timestamp,
+  nextSweepAt: timestamp.nullable(),
+});
+export type TenantRecord = z.infer<typeof tenantRecord>;
+
+export function webhookKeyContext(tenant: string): string {
+  return `webhook key ${tenant}`;
+}
+
+export const tenantStates = topic({
+  stream: stream({ name: "TENANTS", description: "Each tenant's record, after every change", maxAgeDays: 30 }),
+  subject: "spoor.state.tenant.{tenant}",
+  description: "A tenant's whole record",
+  from: ["orchestrator"],
+  schema: tenantRecord,
+});
+
+export const queryBuilderTenants = consumer({
+  name: "query-builder-tenants",
+  service: "query-builder",
+  topic: tenantStates,
+  description: "Learns each tenant's phone region",
+});
+
+export const setTenant = command({
+  owner: "orchestrator",
+  name: "set-tenant",
+  description: "Makes a tenant or changes the given settings; null clears one, and `search` is merged",
+  schema: z.object({
+    tenant: token,
+    changes: settings.extend({ search: searchChoices.nullable() }).partial(),
+  }),
+  receipt: tenantRecord,
+});
+
+export const listTenants = question({
+  owner: "orchestrator",
+  name: "tenants",
+  description: "Tenants in the order of their ids, or just one",
+  schema: z.object({
+    tenant: token.optional(),
+    after: z.string().optional(),
+    limit: z.int().min(1).max(200).default(200),
+  }),
+  answer: z.object({ items: z.array(tenantRecord), next: z.string().optional() }),
+});
+
+export const resealTenants = command({
+  owner: "orchestrator",
+  name: "reseal",
+  description: "Encrypts webhook keys under the current key",
+  schema: z.object({}),
+  receipt: z.object({ resealed: z.int() }),
+});
