@@ -6,10 +6,13 @@ import * as documents from "./documents.ts";
 import * as edge from "./edge.ts";
 import * as faults from "./faults.ts";
 import * as roster from "./roster.ts";
+import * as scan from "./scan.ts";
+import * as scanWork from "./scan-work.ts";
 import * as search from "./search.ts";
 import * as sweep from "./sweep.ts";
 import * as sweepConsumers from "./sweep-consumers.ts";
 import * as sweepWork from "./sweep-work.ts";
+import * as taxonomy from "./taxonomy.ts";
 import * as tenant from "./tenant.ts";
 
 /** Every file of declarations. What one of them exports is provisioned and documented. */
@@ -21,6 +24,9 @@ const exported: unknown[] = [
   ...Object.values(alert),
   ...Object.values(blacklist),
   ...Object.values(roster),
+  ...Object.values(scan),
+  ...Object.values(scanWork),
+  ...Object.values(taxonomy),
   ...Object.values(search),
   ...Object.values(sweep),
   ...Object.values(sweepConsumers),

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { scanningSettings } from "./scan.ts";
 import { coreSettings, nodeSettings, processSettings } from "./system.ts";
 
 export interface SettingsGroup {
@@ -12,4 +13,5 @@ export const settingsGroups: readonly SettingsGroup[] = [
   { title: "Every process", schema: processSettings, edge: true },
   { title: "Core", schema: coreSettings, edge: false },
   { title: "Edge nodes", schema: nodeSettings, edge: true },
+  { title: "Scans", schema: scanningSettings, edge: false },
 ];

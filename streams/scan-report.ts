@@ -1,0 +1,193 @@
+import { z } from "zod";
+import { blobRef } from "./blobs.ts";
+import { timestamp } from "./subjects.ts";
+
+export const category = z.enum(["necessary", "preferences", "analytics", "marketing", "uncategorized"]);
+export type Category = z.infer<typeof category>;
+
+export const pass = z.enum(["no-choice", "rejected", "accepted"]);
+export type Pass = z.infer<typeof pass>;
+
+/** From the worst down. */
+export const severity = z.enum(["high", "medium", "low"]);
+export type Severity = z.infer<typeof severity>;
+
+export const scanType = z.enum(["express", "extended"]);
+export const storageType = z.enum(["localStorage", "sessionStorage", "indexedDB"]);
+
+/** In order: a status's position is its number in the HTTP API. */
+export const scanStatus = z.enum([
+  "pending",
+  "claimed",
+  "crawling",
+  "crawl-completed",
+  "verify-completed",
+  "completed",
+  "failed",
+]);
+export type ScanStatus = z.infer<typeof scanStatus>;
+
+export const stopReason = z.enum(["frontier-empty", "max-pages", "max-seconds", "cancelled", "failed"]);
+export type StopReason = z.infer<typeof stopReason>;
+
+const classified = {
+  category,
+  classifiedBy: z.enum(["override", "catalogue", "import", "behaviour"]).optional(),
+  vendor: z.string().optional(),
+  purpose: z.string().optional(),
+  seenIn: z.array(pass),
+  notCompliant: z.boolean(),
+  firstPage: z.string(),
+  /** The first page on which each pass saw it. */
+  firstPageIn: z.partialRecord(pass, z.string()),
+};
+
+export const cookieSetter = z.object({ by: z.enum(["header", "script"]), url: z.string().max(2000) });
+
+const reportedCookie = z.object({
+  name: z.string(),
+  domain: z.string(),
+  path: z.string(),
+  value: z.string(),
+  httpOnly: z.boolean(),
+  secure: z.boolean(),
+  sameSite: z.string().optional(),
+  session: z.boolean(),
+  /** As the site asked for it; null for a session cookie. */
+  lifetimeSeconds: z.number().nullable(),
+  thirdParty: z.boolean(),
+  partitioned: z.boolean(),
+  setter: cookieSetter.optional(),
+  ...classified,
+});
+export type ReportedCookie = z.infer<typeof reportedCookie>;
+
+const reportedStorage = z.object({
+  origin: z.string(),
+  type: storageType,
+  key: z.string(),
+  value: z.string(),
+  thirdParty: z.boolean(),
+  ...classified,
+});
+export type ReportedStorage = z.infer<typeof reportedStorage>;
+
+const reportedHost = z.object({
+  host: z.string(),
+  thirdParty: z.boolean(),
+  company: z.string().optional(),
+  /** The tracking product, where the host or the shape of its requests is known as one. */
+  tracker: z.string().optional(),
+  cname: z.string().optional(),
+  requests: z.number(),
+  seenIn: z.array(pass),
+  firstPage: z.string(),
+});
+export type ReportedHost = z.infer<typeof reportedHost>;
+
+export const pageMetadata = z.object({
+  title: z.string().max(500),
+  description: z.string().max(1000),
+  language: z.string().max(50),
+  openGraph: z.record(z.string().max(100), z.string().max(500)),
+  colours: z.array(z.string().max(7)).max(20),
+});
+
+const reportedPage = z.object({
+  url: z.string(),
+  /** Null where no response came. */
+  status: z.number().nullable(),
+  /** Why the page failed or was cut short. */
+  problem: z.string().optional(),
+  /** The vendor of the bot challenge that answered in the page's place. */
+  challenge: z.string().optional(),
+  // The rest is in extended reports only.
+  ...pageMetadata.partial().shape,
+  cookies: z.array(z.string()).optional(),
+  storage: z.array(z.string()).optional(),
+  hosts: z.array(z.string()).optional(),
+  /** JSON that holds the page's HTML, requests and responses. */
+  capture: blobRef.optional(),
+});
+export type ReportedPage = z.infer<typeof reportedPage>;
+
+export const finding = z.object({
+  rule: z.string(),
+  severity,
+  subject: z.string(),
+  message: z.string(),
+  evidence: z.array(z.string()),
+  remedy: z.string(),
+});
+export type Finding = z.infer<typeof finding>;
+
+export const consentSignals = z.record(z.string().max(40), z.enum(["granted", "denied"]));
+
+const consentMode = z.object({
+  version: z.union([z.literal(1), z.literal(2)]).nullable(),
+  defaults: consentSignals,
+  states: z.partialRecord(pass, consentSignals),
+});
+
+const tcf = z.object({
+  cmpId: z.number().optional(),
+  strings: z.partialRecord(
+    pass,
+    z.object({ tcString: z.string(), purposes: z.array(z.number()), vendors: z.number() }),
+  ),
+});
+
+export const loadOrder = z.enum(["consent-first", "tag-manager-first"]);
+
+export const scanSummary = z.object({
+  riskScore: z.number(),
+  cookieCounts: z.record(category, z.number()),
+  findingCounts: z.record(severity, z.number()),
+  consentMode,
+  /** Null where the site has no TCF API. */
+  tcf: tcf.nullable(),
+  stack: z.array(z.string()),
+  screenshotUrl: z.string().nullable(),
+});
+export type ScanSummary = z.infer<typeof scanSummary>;
+
+export const scanReport = scanSummary.extend({
+  id: z.string(),
+  url: z.string(),
+  /** Where the entry URL led. */
+  finalUrl: z.string().optional(),
+  domain: z.string(),
+  type: scanType,
+  /** `completed` or `failed`, except in a checkpoint. */
+  status: scanStatus,
+  error: z.string().optional(),
+  startedAt: timestamp,
+  finishedAt: timestamp.optional(),
+  consent: z.object({
+    platform: z.string().nullable(),
+    accepted: z.boolean(),
+    rejected: z.boolean(),
+    loadOrder: loadOrder.optional(),
+  }),
+  coverage: z.object({
+    stoppedBy: stopReason.optional(),
+    pagesVisited: z.number(),
+    pagesFailed: z.number(),
+    /** Found, and left unvisited. */
+    pagesLeft: z.number(),
+    maxPages: z.number(),
+    maxSeconds: z.number(),
+    /** Pages revisited with no choice made and after a refusal, out of those that called for it. */
+    verification: z.object({ flagged: z.number(), cap: z.number(), noChoice: z.number(), rejected: z.number() }),
+    /** What a reader must know before taking the report as complete. */
+    notes: z.array(z.string()),
+  }),
+  findings: z.array(finding),
+  /** Findings that the operator has accepted. They add nothing to the score. */
+  acceptedFindings: z.array(finding.extend({ reason: z.string() })),
+  pages: z.array(reportedPage),
+  cookies: z.array(reportedCookie),
+  storage: z.array(reportedStorage),
+  hosts: z.array(reportedHost),
+});
+export type ScanReport = z.infer<typeof scanReport>;

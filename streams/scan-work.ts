@@ -1,0 +1,191 @@
+import { z } from "zod";
+import { blobRef } from "./blobs.ts";
+import { consumer, topic } from "./declare.ts";
+import { checkedParcel, leaseOf, leases, parcels } from "./edge.ts";
+import { consentSignals, cookieSetter, loadOrder, pageMetadata, pass, storageType } from "./scan-report.ts";
+import { bytes } from "./subjects.ts";
+
+export const MOST_EXCHANGES = 5000;
+export const MOST_LINKS = 100_000;
+export const MOST_LINK_LENGTH = 255;
+export const MOST_URL_LENGTH = 2000;
+/** Of cookies, storage keys or hosts in one observation. */
+export const MOST_ITEMS = 1000;
+
+const url = z.string().max(MOST_URL_LENGTH);
+const name = z.string().max(300);
+/** Thirty characters of up to two code units, and the dots. */
+const value = z.string().max(63);
+
+export const scope = z.object({
+  hosts: z.array(z.string()),
+  include: z.array(z.string()),
+  exclude: z.array(z.string()),
+});
+export type Scope = z.infer<typeof scope>;
+
+/** The crawl accepts where there is a banner. The two others are the verifier's. */
+export const round = z.enum(["crawl", "no-choice", "rejected"]);
+export type Round = z.infer<typeof round>;
+
+const scanWork = z.object({
+  round,
+  urls: z.array(z.string()),
+  scope,
+  /** Set for a scan's first lease, whose one page may redirect anywhere. */
+  entry: z.object({ screenshot: z.boolean(), sitemapUrls: z.int(), robots: z.boolean() }).optional(),
+  storage: z.boolean(),
+  /** Whether to keep each page's HTML, metadata and requests. */
+  extended: z.boolean(),
+  /** No page is begun after this time, in milliseconds since 1970. */
+  stopAt: z.number().optional(),
+});
+export type ScanWork = z.infer<typeof scanWork>;
+
+function lane(service: "crawler" | "verifier", kind: string, description: string) {
+  const subject: `spoor.lease.{region}.${string}` = `spoor.lease.{region}.${kind}`;
+  const schema = leaseOf(scanWork);
+  return consumer({
+    name: `${service}-${kind}`,
+    service,
+    description,
+    topic: topic({ stream: leases, subject, description, schema, from: ["dispatcher"] }),
+  });
+}
+
+export const urgentCrawls = lane("crawler", "crawl-urgent", "Pages of scans with priority 7 and above");
+export const resumedCrawls = lane("crawler", "crawl-resumed", "Pages that a lost node left; they go before new ones");
+export const ordinaryCrawls = lane("crawler", "crawl", "Pages of ordinary scans");
+export const urgentChecks = lane("verifier", "verify-urgent", "Revisits for scans with priority 7 and above");
+export const resumedChecks = lane("verifier", "verify-resumed", "Revisits that a lost node left");
+export const ordinaryChecks = lane("verifier", "verify", "Revisits with no choice made, and after a refusal");
+
+const seenCookie = z.object({
+  name,
+  domain: name,
+  path: name,
+  value,
+  httpOnly: z.boolean(),
+  secure: z.boolean(),
+  sameSite: z.string().max(10).optional(),
+  partitioned: z.boolean(),
+  lifetimeSeconds: z.number().nullable(),
+  setter: cookieSetter.optional(),
+  /** How often it was written; 0 where it was only still there. */
+  writes: z.int(),
+});
+export type SeenCookie = z.infer<typeof seenCookie>;
+
+const seenStorage = z.object({ origin: name, type: storageType, key: name, value, writes: z.int() });
+export type SeenStorage = z.infer<typeof seenStorage>;
+
+const seenHost = z.object({
+  host: name,
+  requests: z.int(),
+  /** One request's address, without its query. */
+  example: url,
+  /** The product that the shape of a request gave away. */
+  beacon: name.optional(),
+  /** Every request told Google, through Consent Mode, that storage is denied. */
+  cookieless: z.boolean(),
+  cname: name.optional(),
+});
+export type SeenHost = z.infer<typeof seenHost>;
+
+const signal = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("technology"), name }),
+  z.object({ kind: z.literal("recorder"), name }),
+  z.object({ kind: z.literal("fingerprinting"), script: url }),
+  z.object({ kind: z.literal("load-order"), order: loadOrder, script: url }),
+  z.object({ kind: z.literal("tcf"), tcString: z.string().max(20_000), cmpId: z.int().optional() }),
+  z.object({ kind: z.literal("google-tag"), defaults: consentSignals, state: consentSignals }),
+]);
+export type Signal = z.infer<typeof signal>;
+
+/** What a page did while one choice, or none, was in force. */
+const observation = z.object({
+  pass,
+  cookies: z.array(seenCookie).max(MOST_ITEMS),
+  storage: z.array(seenStorage).max(MOST_ITEMS),
+  hosts: z.array(seenHost).max(MOST_ITEMS),
+  signals: z.array(signal).max(MOST_ITEMS),
+});
+export type Observation = z.infer<typeof observation>;
+
+const banner = z.object({
+  platform: name,
+  /** How a visitor can refuse, as far as the banner's buttons show. */
+  refusal: z.enum(["offered", "behind-settings", "absent", "unknown"]),
+  buttons: z.array(z.string().max(100)).max(20),
+  /** The choice that the page's state confirmed, if any. */
+  confirmed: z.enum(["accepted", "rejected"]).optional(),
+});
+export type Banner = z.infer<typeof banner>;
+
+const exchange = z.object({
+  url,
+  method: z.string().max(20),
+  type: z.string().max(30),
+  pass,
+  status: z.int().optional(),
+  contentType: z.string().max(100).optional(),
+  failure: z.string().max(100).optional(),
+});
+export type Exchange = z.infer<typeof exchange>;
+
+export const visit = z.object({
+  /** As leased. */
+  url,
+  /** After redirects. */
+  finalUrl: url,
+  /** `skipped` is no page of the site: a download, or a link that leads out of scope. */
+  outcome: z.enum(["loaded", "timed-out", "failed", "skipped"]),
+  status: z.int().min(0).max(999).optional(),
+  problem: z.string().max(1000).optional(),
+  challenge: name.optional(),
+  banner: banner.optional(),
+  observations: z.array(observation).max(4),
+  links: z.array(z.string().max(MOST_LINK_LENGTH)).max(MOST_LINKS),
+  /** The same for pages that load the same scripts. */
+  template: z.string().max(64),
+  metadata: pageMetadata.optional(),
+});
+export type Visit = z.infer<typeof visit>;
+
+export const visitParcel = {
+  name: "visit",
+  schema: z.object({
+    visit,
+    capture: z.object({ html: z.string(), requests: z.array(exchange).max(MOST_EXCHANGES) }).optional(),
+  }),
+};
+
+export const sitemapParcel = {
+  name: "sitemap",
+  schema: z.object({
+    links: z.array(z.string().max(MOST_LINK_LENGTH)).max(MOST_LINKS),
+    robots: z.string().max(512 * 1024),
+  }),
+};
+
+export const screenshotParcel = { name: "screenshot", schema: z.object({ png: bytes }) };
+
+export const scanParcels = topic({
+  stream: parcels,
+  subject: "spoor.parcel.scan",
+  description: "A visit, a site's sitemaps or a screenshot is checked and stored",
+  from: ["uploader"],
+  schema: checkedParcel.extend({
+    kind: z.enum(["visit", "sitemap", "screenshot"]),
+    blob: blobRef,
+    /** An extended visit's HTML and requests. */
+    capture: blobRef.optional(),
+  }),
+});
+
+export const dispatcherScanParcels = consumer({
+  name: "dispatcher-scan-parcels",
+  service: "dispatcher",
+  topic: scanParcels,
+  description: "Adds each visit to its scan's evidence and frontier",
+});

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { command, question } from "./declare.ts";
+import { hostPattern, line } from "./scan.ts";
+import { category } from "./scan-report.ts";
+import { timestamp } from "./subjects.ts";
+
+const taxonomyFields = {
+  name: line(300),
+  /** Whether `name` is the start of the names that it stands for. */
+  prefix: z.boolean(),
+  category,
+  vendor: z.string().max(200).optional(),
+  purpose: z.string().max(1000).optional(),
+  domains: z.array(z.string().max(255)).max(50),
+};
+
+export const taxonomyEntry = z.object({
+  ...taxonomyFields,
+  source: z.enum(["override", "catalogue", "import"]),
+  /** An override's site, where it does not hold everywhere. */
+  site: z.string().optional(),
+  reason: z.string().optional(),
+});
+export type TaxonomyEntry = z.infer<typeof taxonomyEntry>;
+
+export const importedEntry = z.object({ externalId: line(200), ...taxonomyFields });
+export type ImportedEntry = z.infer<typeof importedEntry>;
+
+export const importTaxonomy = command({
+  owner: "dispatcher",
+  name: "import-taxonomy",
+  description: "Adds or updates imported cookie definitions, by their external ids",
+  schema: z.object({ entries: z.array(importedEntry).max(1000) }),
+  receipt: z.object({ added: z.int(), updated: z.int() }),
+});
+
+const site = hostPattern.optional();
+const reason = line(500);
+
+export const classifyCookie = command({
+  owner: "dispatcher",
+  name: "classify-cookie",
+  description: "Sets the category of a cookie or storage key, everywhere or for one site. A final `*` makes a prefix",
+  schema: z.object({ name: line(300), category, site, reason }),
+  receipt: z.object({}),
+});
+
+export const acceptFinding = command({
+  owner: "dispatcher",
+  name: "accept-finding",
+  description: "Accepts a rule's findings, for one subject or all, everywhere or for one site",
+  schema: z.object({ rule: line(100), subject: line(300).optional(), site, reason }),
+  receipt: z.object({}),
+});
+
+export const forgetDecision = command({
+  owner: "dispatcher",
+  name: "forget-decision",
+  description: "Withdraws a classification or an accepted finding",
+  schema: z.object({ id: z.int() }),
+  receipt: z.object({}),
+});
+
+export const listTaxonomy = question({
+  owner: "dispatcher",
+  name: "taxonomy",
+  description: "A page of the cookie taxonomy: overrides, the built-in catalogue, then imports",
+  schema: z.object({
+    prefixOnly: z.boolean().default(false),
+    search: z.string().optional(),
+    cursor: z.string().regex(/^\d+$/).optional(),
+  }),
+  answer: z.object({ entries: z.array(taxonomyEntry), cursor: z.string().optional() }),
+});
+
+export const decision = z.object({
+  id: z.int(),
+  kind: z.enum(["category", "finding"]),
+  /** A cookie's name, or a finding's subject; empty for every subject. */
+  subject: z.string(),
+  /** The category given, or the rule accepted. */
+  value: z.string(),
+  /** Empty for everywhere. */
+  site: z.string(),
+  reason: z.string(),
+  decidedAt: timestamp,
+});
+export type Decision = z.infer<typeof decision>;
+
+export const listDecisions = question({
+  owner: "dispatcher",
+  name: "decisions",
+  description: "The operator's classifications and accepted findings",
+  schema: z.object({}),
+  answer: z.object({ decisions: z.array(decision) }),
+});
