@@ -1,10 +1,29 @@
 import { Command } from "commander";
 import { version } from "../shared/package.ts";
+import { credsCommand } from "./commands/creds.ts";
+import { decodeCommand } from "./commands/decode.ts";
+import { dlqCommand } from "./commands/dlq.ts";
+import { doctorCommand } from "./commands/doctor.ts";
+import { edgeCommand } from "./commands/edge.ts";
+import { nodeCommand } from "./commands/node.ts";
+import { replayCommand } from "./commands/replay.ts";
 import { runCommand } from "./commands/run.ts";
+import { statusCommand } from "./commands/status.ts";
 import { upCommand } from "./commands/up.ts";
 
 /** Every start loads these files, so each imports what is heavy (parsers, browsers, PDF) inside its action. */
-const commands: readonly ((program: Command) => void)[] = [upCommand, runCommand];
+const commands: readonly ((program: Command) => void)[] = [
+  upCommand,
+  runCommand,
+  statusCommand,
+  nodeCommand,
+  dlqCommand,
+  replayCommand,
+  decodeCommand,
+  doctorCommand,
+  credsCommand,
+  edgeCommand,
+];
 
 export function createProgram(): Command {
   const program = new Command("spoor")

@@ -1,4 +1,4 @@
-import { destination, type Logger, pino } from "pino";
+import { type Bindings, destination, type Logger, levels, pino } from "pino";
 import { codeOf, messageOf } from "./errors.ts";
 
 export type { Logger };
@@ -13,7 +13,7 @@ function serializeError(error: unknown): object {
   };
 }
 
-export function createLogger(level: string): Logger {
+export function createLogger(level: string, onException?: (error: unknown, bindings: Bindings) => void): Logger {
   return pino(
     {
       level,
@@ -21,6 +21,15 @@ export function createLogger(level: string): Logger {
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
       serializers: { err: serializeError },
+      hooks: {
+        logMethod(args, write, severity) {
+          const [fields] = args;
+          if (severity === levels.values.error && typeof fields === "object" && fields !== null && "err" in fields) {
+            onException?.(fields.err, this.bindings());
+          }
+          write.apply(this, args);
+        },
+      },
     },
     destination({ fd: 2, sync: true }),
   );

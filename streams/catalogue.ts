@@ -5,6 +5,8 @@ import type { Consumer, Question, Stream, Topic } from "./declare.ts";
 import * as documents from "./documents.ts";
 import * as edge from "./edge.ts";
 import * as faults from "./faults.ts";
+import * as nodes from "./nodes.ts";
+import * as replay from "./replay.ts";
 import * as roster from "./roster.ts";
 import * as scan from "./scan.ts";
 import * as scanWork from "./scan-work.ts";
@@ -32,6 +34,8 @@ const exported: unknown[] = [
   ...Object.values(sweepConsumers),
   ...Object.values(sweepWork),
   ...Object.values(tenant),
+  ...Object.values(nodes),
+  ...Object.values(replay).flat(),
 ];
 
 type Declaration = Topic | Consumer | Question;

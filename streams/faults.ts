@@ -28,6 +28,7 @@ export const deadLetters = topic({
     subject: z.string(),
     reason: z.string(),
     attempts: z.number(),
+    sentAt: timestamp,
     at: timestamp,
     /** Encrypted. Left out where it would not fit, or is a plain roster message. */
     sealedBody: bytes.optional(),

@@ -14,6 +14,7 @@ export async function runServices(names: readonly ServiceName[], onReady?: () =>
   const signal = interrupted();
   const { loadServices } = await import("../../services/index.ts");
   const { hostServices } = await import("../../shared/runtime/host.ts");
+  (await import("../../shared/monitoring/exceptions.ts")).logStrayErrors(process.env);
   const host = await hostServices(await loadServices(names), process.env, signal);
   try {
     await onReady?.();

@@ -1,5 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import { Failure } from "../../shared/errors.ts";
 import { identify, isRunning, pidOf } from "../../shared/processes.ts";
@@ -88,16 +88,21 @@ export function isListening(port: number): Promise<boolean> {
   });
 }
 
+/** Signals one of a running supervisor's processes from outside. Returns whether it was running. */
+export function signalChild(folder: DataFolder, name: string, signal: NodeJS.Signals): boolean {
+  const record = folder.path("run", `${name}.process`);
+  const identity = existsSync(record) ? readFileSync(record, "utf8") : "";
+  return isRunning(identity) && process.kill(pidOf(identity), signal);
+}
+
 /** Ends the processes that a killed supervisor left running in this folder, and no others. */
 export async function endLeftovers(folder: DataFolder): Promise<void> {
   const records = readdirSync(folder.path("run")).filter((name) => RECORD.test(name));
   await Promise.all(
     records.map(async (name) => {
       const identity = readFileSync(folder.path("run", name), "utf8");
-      for (const signal of ["SIGINT", "SIGKILL"]) {
-        if (isRunning(identity)) {
-          process.kill(pidOf(identity), signal);
-        }
+      for (const signal of ["SIGINT", "SIGKILL"] as const) {
+        signalChild(folder, name.replace(RECORD, ""), signal);
         const deadline = Date.now() + STOPS_WITHIN_MS;
         while (isRunning(identity) && Date.now() < deadline) {
           await pause(20);

@@ -3,7 +3,8 @@ import { rmSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { z } from "zod";
-import { type DataFolder, newSecret } from "./folder.ts";
+import { newSecret } from "../private-files.ts";
+import type { DataFolder } from "./folder.ts";
 import { isLocked } from "./lock.ts";
 
 // A command joins the supervisor by connecting and sending the secret from this file. The connection is its

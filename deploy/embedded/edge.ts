@@ -11,7 +11,10 @@ const INHERITED = ["PATH", "HOME", "TMPDIR", "TZ", "LANG", "NODE_EXTRA_CA_CERTS"
 /** An edge runs strangers' code, so it gets the settings that are meant for it and nothing else. */
 export function edgeEnvironment(env: Environment): Environment {
   const names = settingsGroups.filter(({ edge }) => edge).flatMap(({ schema }) => Object.keys(schema.shape));
-  return Object.fromEntries([...INHERITED, ...names].map((name) => [name, env[name]]));
+  return {
+    ...Object.fromEntries([...INHERITED, ...names].map((name) => [name, env[name]])),
+    SPOOR_METRICS_PORT: env.SPOOR_METRICS_PORT && String(Number(env.SPOOR_METRICS_PORT) + 1),
+  };
 }
 
 /** The crawler and the verifier, in a process of their own. Leases wait for it, so nothing else has to. */

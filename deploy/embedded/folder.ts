@@ -1,14 +1,10 @@
-import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, openSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, openSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { z } from "zod";
-import { codeOf, Failure, InputError } from "../../shared/errors.ts";
+import { codeOf, InputError } from "../../shared/errors.ts";
+import { readJson, writePrivate } from "../private-files.ts";
 
 const MOST_LOG_BYTES = 20 * 1024 * 1024;
-
-export function newSecret(): string {
-  return randomBytes(24).toString("hex");
-}
 
 /** The embedded system's data folder. Everything in it is for its owner's eyes only. */
 export class DataFolder {
@@ -30,24 +26,12 @@ export class DataFolder {
     return join(this.root, ...segments);
   }
 
-  /** Whole or not at all, whenever the process dies. */
   write(name: string, text: string): string {
-    const path = this.path(name);
-    const partial = `${path}.${process.pid}`;
-    writeFileSync(partial, text, { mode: 0o600, flush: true });
-    renameSync(partial, path);
-    return path;
+    return writePrivate(this.path(name), text);
   }
 
   readJson<Schema extends z.ZodType>(name: string, schema: Schema): z.output<Schema> | undefined {
-    try {
-      return schema.parse(JSON.parse(readFileSync(this.path(name), "utf8")));
-    } catch (error) {
-      if (codeOf(error) === "ENOENT") {
-        return undefined;
-      }
-      throw new Failure(`${this.path(name)} is ${codeOf(error) ? "unreadable" : "damaged"}. Restore it from a backup.`);
-    }
+    return readJson(this.path(name), schema);
   }
 
   logPath(name: string): string {

@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { requireProgram } from "../../shared/programs.ts";
-import { hubAccounts, leafConfig, leafUser, renderConfig } from "../nats/config.ts";
-import { upstreamPermissions } from "../nats/permissions.ts";
+import { ACCOUNTS_FILE } from "../nats/access.ts";
+import type { Region } from "../nats/accounts.ts";
+import { leafConfig, renderConfig } from "../nats/config.ts";
 import { Child, isListening } from "./child.ts";
 import type { DataFolder } from "./folder.ts";
 import type { Ports } from "./ports.ts";
-import type { Secrets } from "./secrets.ts";
 
 // Streams reserve their size limits against this, so it is a ceiling on promises and not on the disk.
 const RESERVABLE_BYTES = 2 ** 44;
@@ -14,9 +14,9 @@ export function natsUrl(user: string, password: string, port: number): string {
   return `nats://${user}:${password}@127.0.0.1:${port}`;
 }
 
-async function startServer(folder: DataFolder, name: string, config: object, port: number): Promise<Child> {
+async function startServer(folder: DataFolder, name: string, config: string, port: number): Promise<Child> {
   const program = requireProgram("nats-server");
-  const path = folder.write(`nats/${name}.conf`, renderConfig(config));
+  const path = folder.write(`nats/${name}.conf`, config);
   const log = folder.openLog(name);
   const child = new Child(folder, {
     name,
@@ -28,27 +28,23 @@ async function startServer(folder: DataFolder, name: string, config: object, por
   return child;
 }
 
-export function startHub(folder: DataFolder, ports: Ports, secrets: Secrets, region: string): Promise<Child> {
-  const logins = [
-    { user: "core", password: secrets.core },
-    { user: "upstream", password: secrets.upstream, permissions: upstreamPermissions() },
-  ];
-  const config = {
+export function startHub(folder: DataFolder, ports: Ports): Promise<Child> {
+  const config = renderConfig({
     server_name: "hub",
     listen: `127.0.0.1:${ports.hub}`,
     jetstream: { store_dir: folder.path("nats"), max_file_store: RESERVABLE_BYTES },
     leafnodes: { listen: `127.0.0.1:${ports.leafLink}` },
-    accounts: hubAccounts(logins, [{ name: region, password: secrets.leaf }]),
-  };
-  return startServer(folder, "hub", config, ports.hub);
+  });
+  return startServer(folder, "hub", `${config}include ${ACCOUNTS_FILE}\n`, ports.hub);
 }
 
-export function startLeaf(folder: DataFolder, ports: Ports, secrets: Secrets, region: string): Promise<Child> {
+export function startLeaf(folder: DataFolder, ports: Ports, region: Region, nodePassword: string): Promise<Child> {
   const config = leafConfig({
-    region,
+    region: region.name,
+    password: region.password,
     listen: `127.0.0.1:${ports.leaf}`,
-    nodePassword: secrets.node,
-    hubUrl: natsUrl(leafUser(region), secrets.leaf, ports.leafLink),
+    nodePassword,
+    hubUrl: `nats://127.0.0.1:${ports.leafLink}`,
   });
-  return startServer(folder, "leaf", config, ports.leaf);
+  return startServer(folder, "leaf", renderConfig(config), ports.leaf);
 }

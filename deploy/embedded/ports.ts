@@ -16,7 +16,7 @@ export function freePort(preferred?: number): Promise<number> {
 
 /** Free loopback ports: the last run's where possible, so that an upstream system finds the hub again. */
 export async function choosePorts(folder: DataFolder): Promise<Ports> {
-  const last = folder.readJson(FILE, ports);
+  const last = lastPorts(folder);
   const chosen = {
     hub: await freePort(last?.hub),
     leafLink: await freePort(last?.leafLink),
@@ -25,4 +25,8 @@ export async function choosePorts(folder: DataFolder): Promise<Ports> {
   };
   folder.write(FILE, JSON.stringify(chosen));
   return chosen;
+}
+
+export function lastPorts(folder: DataFolder): Ports | undefined {
+  return folder.readJson(FILE, ports);
 }

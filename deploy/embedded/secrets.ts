@@ -1,15 +1,13 @@
 import { z } from "zod";
 import { generateKey } from "../../shared/keyring.ts";
-import { type DataFolder, newSecret } from "./folder.ts";
+import { newSecret } from "../private-files.ts";
+import type { DataFolder } from "./folder.ts";
 
 const FILE = "secrets.json";
 
 const secrets = z.object({
   keys: z.string(),
   database: z.string(),
-  core: z.string(),
-  upstream: z.string(),
-  leaf: z.string(),
   node: z.string(),
   token: z.string(),
 });
@@ -24,9 +22,6 @@ export function loadSecrets(folder: DataFolder): Secrets {
   const made: Secrets = {
     keys: generateKey(),
     database: newSecret(),
-    core: newSecret(),
-    upstream: newSecret(),
-    leaf: newSecret(),
     node: newSecret(),
     token: newSecret(),
   };

@@ -1,5 +1,6 @@
 import { type Environment, readSettings } from "../../shared/settings/read.ts";
 import { coreSettings } from "../../shared/settings/system.ts";
+import { HubAccess } from "../nats/access.ts";
 import { type Child, endLeftovers } from "./child.ts";
 import type { DataFolder } from "./folder.ts";
 import { natsUrl, startHub, startLeaf } from "./nats.ts";
@@ -26,10 +27,15 @@ export async function startServers(folder: DataFolder, env: Environment): Promis
   const secrets = loadSecrets(folder);
   const ports = await choosePorts(folder);
 
-  const startingHub = startHub(folder, ports, secrets, region);
+  const access = new HubAccess(folder.path("nats"));
+  const core = access.login("core", "core");
+  const upstream = access.login("upstream", "upstream");
+  const edge = access.region(region);
+
+  const startingHub = startHub(folder, ports);
   const starting = [
     startingHub,
-    startingHub.then(() => startLeaf(folder, ports, secrets, region)),
+    startingHub.then(() => startLeaf(folder, ports, edge, secrets.node)),
     settings.SPOOR_DATABASE_URL === undefined ? startPostgres(folder, ports.postgres, secrets.database) : undefined,
   ] as const;
   const started = (await Promise.allSettled(starting)).map((one) =>
@@ -46,14 +52,14 @@ export async function startServers(folder: DataFolder, env: Environment): Promis
   return {
     env: {
       SPOOR_DATA_DIR: folder.root,
-      SPOOR_NATS_URL: natsUrl("core", secrets.core, ports.hub),
+      SPOOR_NATS_URL: natsUrl(core.user, core.password, ports.hub),
       SPOOR_DATABASE_URL: settings.SPOOR_DATABASE_URL ?? postgresUrl(ports.postgres, secrets.database),
       SPOOR_KEYS: settings.SPOOR_KEYS ?? secrets.keys,
       SPOOR_LEAF_URL: natsUrl("node", secrets.node, ports.leaf),
       SPOOR_REGION: region,
       SPOOR_API_TOKENS: env.SPOOR_API_TOKENS || secrets.token,
     },
-    upstreamUrl: natsUrl("upstream", secrets.upstream, ports.hub),
+    upstreamUrl: natsUrl(upstream.user, upstream.password, ports.hub),
     hub,
     leaf,
     postgres,

@@ -1,6 +1,7 @@
 // The embedded system's own process: it runs the servers and the core services for as long as a command needs them.
 import { loadServices } from "../../services/index.ts";
 import { InputError, messageOf } from "../../shared/errors.ts";
+import { logStrayErrors } from "../../shared/monitoring/exceptions.ts";
 import { hostServices } from "../../shared/runtime/host.ts";
 import { readSettings } from "../../shared/settings/read.ts";
 import { coreSettings } from "../../shared/settings/system.ts";
@@ -46,15 +47,14 @@ async function run(): Promise<void> {
     process.on(signal, () => done.abort());
   }
 
-  const names = coreServiceNames.filter((name) => lasting || name !== "gateway");
   const [servers, services] = await Promise.all([
     startServers(folder, process.env).then((started) => {
       undo.push(() => started.stop());
       return started;
     }),
-    loadServices(names),
+    loadServices(coreServiceNames),
   ]);
-  const env = { ...(lasting ? {} : { SPOOR_SCHEDULES: "false" }), ...process.env, ...servers.env };
+  const env = { ...(lasting ? {} : { SPOOR_SCHEDULES: "false", SPOOR_HTTP: "false" }), ...process.env, ...servers.env };
   const edge = edgeProcess(folder, env);
   undo.push(() => edge.stop());
   await edge.start();
@@ -85,6 +85,7 @@ if (!tryLock(lockPath(folder))) {
 }
 undo.push(() => unlock(lockPath(folder)));
 removeStaleDoor(folder);
+logStrayErrors(process.env);
 try {
   await run();
   await stop(0);

@@ -1,92 +1,49 @@
-import { EDGE_API_PREFIX } from "../../shared/bus/bus.ts";
-import { topics } from "../../streams/catalogue.ts";
-import { inbound, leases } from "../../streams/edge.ts";
-import { streamName, subjectOf } from "../../streams/subjects.ts";
-
-const CORE_ACCOUNT = "CORE";
-
-export interface Login {
-  readonly user: string;
-  readonly password: string;
-  /** Unset for the core's own login, which may do anything in its account. */
-  readonly permissions?: object;
-}
-
-export interface RegionAccess {
-  readonly name: string;
-  readonly password: string;
-}
-
-/**
- * All that a region can reach in the core's account: pulls from and acks to its own leases, and its own result
- * subjects. Permissions inside one account would not do, since a reply subject can name the JetStream API.
- */
-function crossings(region: string): { subject: string; to?: string; streamed?: boolean }[] {
-  const stream = streamName(leases, region);
-  const api = (call: string) => ({
-    subject: `$JS.API.CONSUMER.${call}.${stream}.*`,
-    to: `${EDGE_API_PREFIX}.CONSUMER.${call}.${stream}.*`,
-  });
-  return [
-    { ...api("MSG.NEXT"), streamed: true },
-    api("INFO"),
-    { subject: `$JS.ACK.${stream}.>` },
-    ...topics
-      .filter((topic) => topic.stream === inbound)
-      .map((topic) => ({ subject: subjectOf(topic.subject, { region }) })),
-  ];
-}
-
-function accountOf(region: string): string {
-  return `EDGE_${region}`;
-}
-
-export function leafUser(region: string): string {
-  return `leaf-${region}`;
-}
-
-/** The hub's `accounts` block. */
-export function hubAccounts(logins: readonly Login[], regions: readonly RegionAccess[]): object {
-  const core = {
-    jetstream: "enabled",
-    users: logins.map((login) => ({ ...login, allowed_connection_types: ["STANDARD"] })),
-    exports: regions.flatMap(({ name }) =>
-      crossings(name).map(({ subject, streamed }) => ({
-        service: subject,
-        accounts: [accountOf(name)],
-        ...(streamed ? { response_type: "stream" } : {}),
-      })),
-    ),
-  };
-  const edges = regions.map(({ name, password }) => [
-    accountOf(name),
-    {
-      users: [{ user: leafUser(name), password, allowed_connection_types: ["LEAFNODE", "LEAFNODE_WS"] }],
-      imports: crossings(name).map(({ subject, to }) => ({ service: { account: CORE_ACCOUNT, subject }, to })),
-    },
-  ]);
-  return { [CORE_ACCOUNT]: core, ...Object.fromEntries(edges) };
-}
+import { z } from "zod";
+import { leafUser } from "./accounts.ts";
 
 export interface LeafOptions {
   readonly region: string;
+  readonly password: string;
   readonly listen: string;
   readonly nodePassword: string;
-  /** With the region's user and password. */
+  /** The hub's leaf port: `tls://`, `wss://`, or `nats://` on loopback. */
   readonly hubUrl: string;
   readonly caFile?: string | undefined;
 }
 
 /** A leaf runs no JetStream, and dials the hub: nothing needs to connect to an edge. */
-export function leafConfig({ listen, nodePassword, hubUrl, caFile }: LeafOptions): object {
+export function leafConfig({ region, password, listen, nodePassword, hubUrl, caFile }: LeafOptions): object {
+  const { protocol, host } = new URL(hubUrl);
+  const url = `${protocol}//${leafUser(region)}:${password}@${host}`;
+  // With a `tls` block the leaf insists on TLS. Without one it would follow a hub that offers none.
+  const tls = protocol === "nats:" ? undefined : { timeout: 5, ca_file: caFile };
   return {
     listen,
     authorization: { user: "node", password: nodePassword },
-    leafnodes: { reconnect: 1, remotes: [{ url: hubUrl, ...(caFile ? { tls: { ca_file: caFile } } : {}) }] },
+    leafnodes: { reconnect: 1, remotes: [{ url, tls }] },
   };
 }
 
-/** NATS reads JSON as configuration. */
+/** Where the hub listens for leaves. The certificate's paths are as the hub sees them. */
+export const links = z.object({
+  host: z.string(),
+  leafPort: z.int(),
+  websocketPort: z.int().optional(),
+  certFile: z.string(),
+  keyFile: z.string(),
+});
+export type Links = z.infer<typeof links>;
+
+export function linksConfig({ host, leafPort, websocketPort, certFile, keyFile }: Links): object {
+  const tls = { cert_file: certFile, key_file: keyFile };
+  return {
+    leafnodes: { host, port: leafPort, no_advertise: true, tls },
+    ...(websocketPort === undefined ? {} : { websocket: { host, port: websocketPort, tls } }),
+  };
+}
+
+/** NATS reads JSON values in its configuration. */
 export function renderConfig(config: object): string {
-  return `${JSON.stringify(config, undefined, 2)}\n`;
+  const entries = Object.entries(config).map(([key, value]) => `${key}: ${JSON.stringify(value, undefined, 2)}`);
+  return ["# Written by Spoor, and written again on every change. It holds passwords.", ...entries, ""].join("\n");
 }

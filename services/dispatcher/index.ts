@@ -1,18 +1,20 @@
-import { plannedStreams, trimStreams } from "../../shared/bus/provision.ts";
-import { type CoreActor, type CoreService, combine } from "../../shared/runtime/service.ts";
+import { type CoreService, combine } from "../../shared/runtime/service.ts";
 import type { LeaseKind } from "./leases/lease.ts";
 import { leaseTracking } from "./leases/tracking.ts";
+import { nodeTracking } from "./nodes/index.ts";
+import { streamUpkeep } from "./stream-upkeep.ts";
 
 const leaseKinds: LeaseKind[] = [];
-
-const streamUpkeep: CoreActor = {
-  handlers: [],
-  timers: [{ name: "trim streams", everyMs: 2000, run: ({ bus, env }) => trimStreams(bus, plannedStreams(env)) }],
-};
 
 export const dispatcher: CoreService = {
   side: "core",
   name: "dispatcher",
   concurrency: 4,
-  start: () => combine(leaseTracking(leaseKinds), streamUpkeep),
+  start: () =>
+    combine(
+      // Work of every kind.
+      leaseTracking(leaseKinds),
+      nodeTracking,
+      streamUpkeep,
+    ),
 };

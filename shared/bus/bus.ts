@@ -1,5 +1,5 @@
 import { type Consumer, headers, type JetStreamClient, type JsMsg, type NatsConnection } from "nats";
-import { type BusAddress, classifyNatsError, openConnection } from "./connection.ts";
+import { type BusAddress, CONSUMER_NOT_FOUND, classifyNatsError, openConnection, unless } from "./connection.ts";
 import type { Outgoing } from "./message.ts";
 import { Requests } from "./requests.ts";
 import { StreamAdmin } from "./stream-admin.ts";
@@ -10,19 +10,24 @@ export const EDGE_API_PREFIX = "hub.api";
 // Short pulls with heartbeats are how a node notices that its leaf link came back.
 const PULL_EXPIRES_MS = 5000;
 const PULL_HEARTBEAT_MS = 1000;
+const READ_BATCH = 100;
+const READER_LINGERS_MS = 30_000;
 
 export interface Source {
   readonly stream: string;
   readonly consumer: string;
 }
 
-export interface Delivery {
+export interface StoredMessage {
   readonly stream: string;
   readonly sequence: number;
   readonly subject: string;
   readonly data: Uint8Array;
   /** When the stream stored the message. */
   readonly at: Date;
+}
+
+export interface Delivery extends StoredMessage {
   /** 1 the first time. */
   readonly count: number;
   header(name: string): string | undefined;
@@ -95,10 +100,32 @@ export class Bus {
 
   /** Reads a stream from a sequence or a time onwards, with no durable consumer, until the signal aborts. */
   async *follow(stream: string, filter: string, from: number | Date, signal: AbortSignal): AsyncIterable<Delivery> {
-    const start = typeof from === "number" ? { opt_start_seq: from } : { opt_start_time: from.toISOString() };
-    const consumer = await this.#jetstream.consumers.get(stream, { filterSubjects: filter, ...start });
-    const messages = await consumer.consume({ expires: PULL_EXPIRES_MS, idle_heartbeat: PULL_HEARTBEAT_MS });
-    yield* deliveries(messages, signal);
+    const reader = await this.#reader(stream, filter, from);
+    yield* deliveries(await reader.consume({ expires: PULL_EXPIRES_MS, idle_heartbeat: PULL_HEARTBEAT_MS }), signal);
+  }
+
+  /** Reads what a stream holds now, from a sequence or a time. */
+  async *read(stream: string, filter: string | undefined, from: number | Date): AsyncIterable<StoredMessage> {
+    const { lastSequence } = await this.admin.stream(stream);
+    const reader = await this.#reader(stream, filter, from);
+    let left = (await reader.info()).num_pending;
+    while (left > 0) {
+      left = 0;
+      for await (const message of await reader.fetch({ max_messages: READ_BATCH, expires: 1000 })) {
+        if (message.seq > lastSequence) {
+          return;
+        }
+        yield toDelivery(message);
+        left = message.info.pending;
+        if (left === 0) {
+          return;
+        }
+      }
+    }
+  }
+
+  async hasConsumer({ stream, consumer }: Source): Promise<boolean> {
+    return (await unless([CONSUMER_NOT_FOUND], this.#jetstream.consumers.get(stream, consumer))) !== undefined;
   }
 
   /** How many messages wait for a consumer, not counting those being handled. */
@@ -114,6 +141,14 @@ export class Bus {
 
   close(): Promise<void> {
     return this.#connection.close();
+  }
+
+  #reader(stream: string, filter: string | undefined, from: number | Date): Promise<Consumer> {
+    return this.#jetstream.consumers.get(stream, {
+      ...(filter === undefined ? {} : { filterSubjects: filter }),
+      ...(typeof from === "number" ? { opt_start_seq: from } : { opt_start_time: from.toISOString() }),
+      inactive_threshold: READER_LINGERS_MS,
+    });
   }
 
   async #consumer({ stream, consumer }: Source): Promise<Consumer> {

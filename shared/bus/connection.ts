@@ -66,3 +66,17 @@ export function classifyNatsError(error: unknown, stream: string): unknown {
   }
   return error;
 }
+
+export const CONSUMER_NOT_FOUND = 10014;
+
+/** Resolves to undefined where the API answers with one of these codes. */
+export async function unless<Value>(codes: readonly number[], call: Promise<Value>): Promise<Value | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (error instanceof NatsError && codes.includes(error.api_error?.err_code ?? 0)) {
+      return undefined;
+    }
+    throw error;
+  }
+}

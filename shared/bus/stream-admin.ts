@@ -4,16 +4,15 @@ import {
   DiscardPolicy,
   type JetStreamManager,
   type NatsConnection,
-  NatsError,
   nanos,
   RetentionPolicy,
   StorageType,
 } from "nats";
 import type { ConsumerPlan, StreamPlan } from "../../streams/plan.ts";
-import { classifyNatsError } from "./connection.ts";
+import type { StoredMessage } from "./bus.ts";
+import { CONSUMER_NOT_FOUND, classifyNatsError, unless } from "./connection.ts";
 
 const STREAM_NOT_FOUND = 10059;
-const CONSUMER_NOT_FOUND = 10014;
 const MESSAGE_GONE = [10037, 10043, 10057];
 const DEDUPE_WINDOW_MS = 10 * 60 * 1000;
 
@@ -37,18 +36,6 @@ export interface StreamState {
   readonly firstSequence: number;
   readonly lastSequence: number;
   readonly subjects: Readonly<Record<string, number>>;
-}
-
-/** Resolves to undefined where the API answers with one of these codes. */
-async function unless<Value>(codes: readonly number[], call: Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await call;
-  } catch (error) {
-    if (error instanceof NatsError && codes.includes(error.api_error?.err_code ?? 0)) {
-      return undefined;
-    }
-    throw error;
-  }
 }
 
 function holds(actual: object, wanted: object): boolean {
@@ -143,6 +130,17 @@ export class StreamAdmin {
         }
       }
       return states;
+    });
+  }
+
+  async removeConsumer(stream: string, name: string): Promise<void> {
+    await this.#call(stream, ({ consumers }) => unless([CONSUMER_NOT_FOUND], consumers.delete(stream, name)));
+  }
+
+  message(stream: string, sequence: number): Promise<StoredMessage | undefined> {
+    return this.#call(stream, async ({ streams }) => {
+      const found = await unless([STREAM_NOT_FOUND, ...MESSAGE_GONE], streams.getMessage(stream, { seq: sequence }));
+      return found && { stream, sequence, subject: found.subject, data: found.data, at: found.time };
     });
   }
 

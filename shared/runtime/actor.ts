@@ -3,11 +3,12 @@ import { streamName } from "../../streams/subjects.ts";
 import type { Delivery, Source } from "../bus/bus.ts";
 import { isOutage } from "../database/database.ts";
 import { messageOf } from "../errors.ts";
+import { handlerSeconds } from "../monitoring/metrics.ts";
 import { readSettings } from "../settings/read.ts";
 import { processSettings } from "../settings/system.ts";
 import { pause, settlesWithin } from "../waiting.ts";
 import { pullUntilStopped } from "./pull.ts";
-import type { Actor, BaseContext, Handler, Timer } from "./service.ts";
+import type { Actor, BaseContext, Pacing, Timer } from "./service.ts";
 import { Slots } from "./slots.ts";
 
 export interface Running {
@@ -15,12 +16,23 @@ export interface Running {
   drain(): Promise<void>;
 }
 
+/** One side's services in this process. */
+export interface Hosted extends Running {
+  /** Throws, with the reason, unless they can reach their servers. */
+  check(): Promise<void>;
+}
+
+export interface Subscription extends Pacing {
+  readonly consumer: Consumer;
+  deliver(delivery: Delivery): Promise<void>;
+}
+
 /** What differs between running an actor in the core and on an edge. */
-interface Side<Context> {
+interface Side {
+  readonly subscriptions: readonly Subscription[];
   readonly regions: readonly string[];
   readonly concurrency: number;
-  heldBack(handler: Handler<Context>): boolean;
-  deliver(handler: Handler<Context>, delivery: Delivery): Promise<void>;
+  heldBack(): boolean;
 }
 
 function sourceOf(consumer: Consumer, region: string | undefined): Source {
@@ -28,14 +40,9 @@ function sourceOf(consumer: Consumer, region: string | undefined): Source {
 }
 
 /** Starts an actor's consumers and timers. They run until the context's signal aborts. */
-export function runActor<Context extends BaseContext>(
-  actor: Actor<Context>,
-  context: Context,
-  side: Side<Context>,
-): Running {
+export function runActor<Context extends BaseContext>(actor: Actor<Context>, context: Context, side: Side): Running {
   const settings = readSettings(processSettings, context.env);
-  const pulls = actor.handlers.flatMap((handler) => {
-    const { consumer, yieldsTo, concurrency = side.concurrency } = handler;
+  const pulls = side.subscriptions.flatMap(({ consumer, deliver, yieldsTo, concurrency = side.concurrency }) => {
     const regions = consumer.topic.stream.regional ? side.regions : [undefined];
     return regions.map((region) =>
       pullUntilStopped(
@@ -45,9 +52,11 @@ export function runActor<Context extends BaseContext>(
           oneAtATime: concurrency instanceof Slots,
           ackWaitMs: settings.SPOOR_ACK_WAIT_SECONDS * 1000,
           heldBack: async () =>
-            side.heldBack(handler) ||
-            (yieldsTo !== undefined && (await context.bus.backlog(sourceOf(yieldsTo, region))) > 0),
-          deliver: (delivery) => side.deliver(handler, delivery),
+            side.heldBack() || (yieldsTo !== undefined && (await context.bus.backlog(sourceOf(yieldsTo, region))) > 0),
+          deliver: (delivery) =>
+            deliver(delivery).finally(
+              handlerSeconds.startTimer({ service: consumer.service, consumer: consumer.name }),
+            ),
         },
         context,
       ),

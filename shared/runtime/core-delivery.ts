@@ -5,6 +5,7 @@ import { decode } from "../bus/codec.ts";
 import { compose, MOST_BODY_BYTES } from "../bus/message.ts";
 import { errorReply, type Reply } from "../bus/requests.ts";
 import { Defer, GiveUp, InputError, messageOf } from "../errors.ts";
+import { messagesSettled } from "../monitoring/metrics.ts";
 import { backoffMs } from "../waiting.ts";
 import { jobIdsOf } from "./job-ids.ts";
 import { throughOutages } from "./outages.ts";
@@ -47,6 +48,7 @@ export class CoreDelivery {
       const value = await throughOutages(this.#context, () => task.run(this.#context));
       this.#context.log.debug("handled");
       await this.#finish({ value });
+      this.#count("handled");
     } catch (error) {
       await this.#fail(error);
     }
@@ -67,7 +69,8 @@ export class CoreDelivery {
     const { log, signal, settings } = this.#context;
     const { topic, receipt } = this.#handler.consumer;
     if (error instanceof Defer) {
-      await this.#countDeferral();
+      this.#count("deferred");
+      await this.#recordDeferral();
       this.#delivery.retryAfter(error.delayMs);
     } else if (error instanceof InputError && (topic.from.includes("upstream") || receipt !== undefined)) {
       await this.#reject(error);
@@ -78,6 +81,7 @@ export class CoreDelivery {
     } else if (this.#attempt >= settings.SPOOR_MAX_ATTEMPTS) {
       await this.#deadLetter(error);
     } else {
+      this.#count("retried");
       log.error({ err: error, attempt: this.#attempt }, "handler failed; it will be retried");
       this.#delivery.retryAfter(backoffMs(this.#attempt, FIRST_RETRY_MS, LONGEST_RETRY_MS));
     }
@@ -86,6 +90,7 @@ export class CoreDelivery {
   async #reject(error: InputError): Promise<void> {
     const { log, publish, messageId } = this.#context;
     const { subject } = this.#delivery;
+    this.#count("rejected");
     log.warn({ subject }, "rejected a request");
     if (this.#handler.consumer.topic.from.includes("upstream")) {
       const event = { subject, id: this.#requestId, reason: error.message, at: new Date().toISOString() };
@@ -99,6 +104,7 @@ export class CoreDelivery {
     const { name, service, topic } = this.#handler.consumer;
     const { stream, sequence, subject, data } = this.#delivery;
     const reason = messageOf(error).slice(0, 2000);
+    this.#count("dead");
     log.error({ err: error, stream, sequence }, "dead-lettered a message");
     await throughOutages(this.#context, async () => this.#task?.onDead(this.#context, reason)).catch((err: unknown) =>
       log.error({ err }, "could not record a dead letter's consequence"),
@@ -106,7 +112,13 @@ export class CoreDelivery {
     // A kept roster message could bring an erased customer back.
     const keepBody = !topic.sensitive && data.length < MOST_BODY_BYTES - 10_000;
     const letter = {
-      ...{ consumer: name, stream, sequence, subject, reason, attempts: this.#attempt },
+      consumer: name,
+      stream,
+      sequence,
+      subject,
+      reason,
+      attempts: this.#attempt,
+      sentAt: this.#delivery.at.toISOString(),
       at: new Date().toISOString(),
       sealedBody: keepBody ? keys.seal(data, "dead letter") : undefined,
     };
@@ -128,7 +140,11 @@ export class CoreDelivery {
   }
 
   get #key(): string {
-    return `${this.#handler.consumer.name}/${this.#context.messageId}`;
+    return [this.#handler.consumer.name, this.#context.messageId, this.#context.replayId].join("/");
+  }
+
+  #count(outcome: "handled" | "retried" | "deferred" | "rejected" | "dead"): void {
+    messagesSettled.inc({ service: this.#handler.consumer.service, consumer: this.#handler.consumer.name, outcome });
   }
 
   async #deferrals(): Promise<number> {
@@ -139,7 +155,7 @@ export class CoreDelivery {
     return row?.count ?? 0;
   }
 
-  async #countDeferral(): Promise<void> {
+  async #recordDeferral(): Promise<void> {
     await this.#context.sql`
       insert into deferral (message, count) values (${this.#key}, 1)
       on conflict (message) do update set count = deferral.count + 1, at = now()`;

@@ -1,6 +1,7 @@
+import { replayConsumerOf } from "../../streams/replay.ts";
 import { questionSubject } from "../../streams/subjects.ts";
 import { openBlobStore } from "../blobs/open.ts";
-import { Bus } from "../bus/bus.ts";
+import { Bus, type Delivery } from "../bus/bus.ts";
 import { decode } from "../bus/codec.ts";
 import { plannedStreams, provision } from "../bus/provision.ts";
 import { errorReply, type Reply } from "../bus/requests.ts";
@@ -10,10 +11,11 @@ import { Keyring } from "../keyring.ts";
 import { readSettings, required } from "../settings/read.ts";
 import { coreSettings, processSettings } from "../settings/system.ts";
 import { settlesWithin } from "../waiting.ts";
-import { type Running, runActor } from "./actor.ts";
+import { type Hosted, runActor, type Subscription } from "./actor.ts";
 import { CoreDelivery } from "./core-delivery.ts";
 import { throughOutages } from "./outages.ts";
 import { Outbox } from "./outbox.ts";
+import { deliverReplay } from "./replayed.ts";
 import type { Answerer, BaseContext, CoreContext, CoreService, Timer } from "./service.ts";
 
 export type Surroundings = Pick<BaseContext, "log" | "env" | "guard" | "signal">;
@@ -22,7 +24,7 @@ type SharedContext = Omit<CoreContext, "sql" | "transaction">;
 const LAST_WORDS_MS = 2000;
 
 /** Connects to the hub, provisions the streams, and starts core services on that one connection. */
-export async function hostCore(services: readonly CoreService[], surroundings: Surroundings): Promise<Running> {
+export async function hostCore(services: readonly CoreService[], surroundings: Surroundings): Promise<Hosted> {
   const { env } = surroundings;
   const settings = readSettings(coreSettings, env);
   const url = required(settings.SPOOR_NATS_URL, "SPOOR_NATS_URL", "the hub's address");
@@ -46,6 +48,9 @@ export async function hostCore(services: readonly CoreService[], surroundings: S
   const running = await Promise.all(services.map((service) => startService(service, shared)));
   await bus.flush();
   return {
+    async check() {
+      await Promise.all([bus.flush(), ...running.map((service) => service.check())]);
+    },
     async drain() {
       await Promise.all(running.map((service) => service.drain()));
       await settlesWithin(LAST_WORDS_MS, bus.flush());
@@ -54,24 +59,38 @@ export async function hostCore(services: readonly CoreService[], surroundings: S
   };
 }
 
-async function startService(service: CoreService, shared: SharedContext): Promise<Running> {
+async function startService(service: CoreService, shared: SharedContext): Promise<Hosted> {
   const log = shared.log.child({ service: service.name });
   const sql = openDatabase(shared.settings, service.name);
   await throughOutages({ log, signal: shared.signal }, () => migrate(sql, service.name));
   const outbox = new Outbox(service.name, sql, shared.bus, log);
   const context: CoreContext = { ...shared, log, sql, transaction: (work) => outbox.transaction(work) };
   const actor = await service.start(context);
+  const subscriptions: Subscription[] = [
+    ...actor.handlers.map((handler) => ({
+      ...handler,
+      deliver: (delivery: Delivery) => new CoreDelivery(handler, delivery, context).settle(),
+    })),
+    {
+      consumer: replayConsumerOf(service.name),
+      concurrency: 1,
+      deliver: (delivery) => deliverReplay(delivery, actor.handlers, context, outbox),
+    },
+  ];
   const running = runActor({ ...actor, timers: [...(actor.timers ?? []), ...upkeep(outbox)] }, context, {
+    subscriptions,
     regions: shared.settings.SPOOR_REGIONS,
     concurrency: concurrencyOf(service, shared),
     heldBack: () => false,
-    deliver: (handler, delivery) => new CoreDelivery(handler, delivery, context).settle(),
   });
   const stopAnswering = (actor.answers ?? []).map((answerer) =>
     shared.bus.requests.serve(questionSubject(answerer.question), (data) => respond(answerer, data, context)),
   );
   log.info("started");
   return {
+    async check() {
+      await sql`select 1`;
+    },
     async drain() {
       for (const stop of stopAnswering) {
         stop();

@@ -1,20 +1,24 @@
 import { hostname } from "node:os";
 import { Bus, type Delivery } from "../bus/bus.ts";
 import { decode } from "../bus/codec.ts";
+import { messagesSettled } from "../monitoring/metrics.ts";
 import { readSettings, required } from "../settings/read.ts";
 import { nodeSettings, processSettings } from "../settings/system.ts";
 import { settlesWithin } from "../waiting.ts";
-import { type Running, runActor } from "./actor.ts";
+import { type Hosted, type Running, runActor } from "./actor.ts";
 import type { Surroundings } from "./core-host.ts";
 import { jobIdsOf } from "./job-ids.ts";
+import { NodeLife } from "./node-life.ts";
 import { throughOutages } from "./outages.ts";
 import type { EdgeContext, EdgeService, Handler } from "./service.ts";
 import { Slots } from "./slots.ts";
 
 /** Connects to the region's leaf and starts edge services as one node. */
-export async function hostEdge(services: readonly EdgeService[], surroundings: Surroundings): Promise<Running> {
+export async function hostEdge(services: readonly EdgeService[], surroundings: Surroundings): Promise<Hosted> {
   const settings = readSettings(nodeSettings, surroundings.env);
-  const nodeId = settings.SPOOR_NODE_ID ?? hostname().replace(/[^\w-]/g, "-");
+  // A crawler and a verifier that run apart on one host are two nodes.
+  const ownName = [hostname(), ...(services.length === 1 ? services.map(({ name }) => name) : [])].join("-");
+  const nodeId = settings.SPOOR_NODE_ID ?? ownName.replace(/[^\w-]/g, "-");
   const address = {
     url: required(settings.SPOOR_LEAF_URL, "SPOOR_LEAF_URL", "the address of this region's leaf"),
     name: nodeId,
@@ -31,23 +35,33 @@ export async function hostEdge(services: readonly EdgeService[], surroundings: S
     // An edge has no outbox, so it holds a result until the link is back.
     publish: (message) => throughOutages(surroundings, () => bus.publish(message)),
   };
-  const running = await Promise.all(services.map((service) => startService(service, node)));
+  const life = new NodeLife(
+    node,
+    services.map(({ name }) => name),
+  );
+  const running = await Promise.all(services.map((service) => startService(service, node, life)));
+  const living = life.live();
   return {
+    check: async () => life.checkLink(),
     async drain() {
-      await Promise.all(running.map((service) => service.drain()));
+      await Promise.all([settlesWithin(2000, living), ...running.map((service) => service.drain())]);
       await settlesWithin(2000, bus.flush());
       await bus.close();
     },
   };
 }
 
-async function startService(service: EdgeService, node: EdgeContext): Promise<Running> {
+async function startService(service: EdgeService, node: EdgeContext, life: NodeLife): Promise<Running> {
   const context = { ...node, log: node.log.child({ service: service.name, node: node.nodeId }) };
-  const running = runActor(await service.start(context), context, {
+  const actor = await service.start(context);
+  const running = runActor(actor, context, {
+    subscriptions: actor.handlers.map((handler) => ({
+      ...handler,
+      deliver: (delivery: Delivery) => deliver(handler, delivery, context),
+    })),
     regions: [node.region],
     concurrency: 1,
-    heldBack: () => false,
-    deliver: (handler, delivery) => deliver(handler, delivery, context),
+    heldBack: () => life.drained,
   });
   context.log.info("started");
   return running;
@@ -56,17 +70,20 @@ async function startService(service: EdgeService, node: EdgeContext): Promise<Ru
 /** An edge never retries and never dead-letters: the dispatcher issues work again that did not come back. */
 async function deliver(handler: Handler<EdgeContext>, delivery: Delivery, context: EdgeContext): Promise<void> {
   const { stream, sequence, subject, at, count } = delivery;
+  const labels = { service: handler.consumer.service, consumer: handler.consumer.name };
   let log = context.log.child({ consumer: handler.consumer.name });
   try {
     const body = decode(delivery.data);
     log = log.child(jobIdsOf(handler.consumer.topic.subject, subject, body));
     const envelope = { messageId: `${stream}-${sequence}`, sentAt: at, delivery: count };
     await handler.parse(subject, body).run({ ...context, ...envelope, log });
+    messagesSettled.inc({ ...labels, outcome: "handled" });
   } catch (error) {
     if (context.signal.aborted) {
       delivery.retryAfter(0);
       return;
     }
+    messagesSettled.inc({ ...labels, outcome: "dropped" });
     log.error({ err: error }, "dropped a message");
   }
   delivery.ack();

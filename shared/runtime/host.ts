@@ -1,8 +1,12 @@
 import { setMaxListeners } from "node:events";
 import { EgressGuard } from "../egress/guard.ts";
-import { createLogger } from "../log.ts";
+import { Unavailable } from "../errors.ts";
+import { serveEndpoints } from "../monitoring/endpoints.ts";
+import { monitoredLogger } from "../monitoring/exceptions.ts";
+import { monitoringSettings } from "../settings/monitoring.ts";
 import { type Environment, readSettings } from "../settings/read.ts";
 import { processSettings } from "../settings/system.ts";
+import type { Hosted } from "./actor.ts";
 import { hostCore } from "./core-host.ts";
 import { hostEdge } from "./edge-host.ts";
 import type { Service } from "./service.ts";
@@ -27,24 +31,34 @@ export async function hostServices(
   giveUp?.addEventListener("abort", () => stopping.abort());
   const surroundings = {
     env,
-    log: createLogger(settings.SPOOR_LOG_LEVEL),
+    log: monitoredLogger(env),
     guard: new EgressGuard(settings.SPOOR_ALLOW_PRIVATE),
     signal: stopping.signal,
   };
   const core = services.filter((service) => service.side === "core");
   const edge = services.filter((service) => service.side === "edge");
-  const sides = await Promise.all([
+  let sides: Hosted[] | undefined;
+  const check = async (): Promise<void> => {
+    if (sides === undefined || stopping.signal.aborted) {
+      throw new Unavailable(sides === undefined ? "Starting." : "Stopping.");
+    }
+    await Promise.all(sides.map((side) => side.check()));
+  };
+  const { SPOOR_METRICS_HOST: address, SPOOR_METRICS_PORT: port } = readSettings(monitoringSettings, env);
+  const stopEndpoints = port === undefined ? undefined : await serveEndpoints(address, port, check);
+  sides = await Promise.all([
     ...(core.length > 0 ? [hostCore(core, surroundings)] : []),
     ...(edge.length > 0 ? [hostEdge(edge, surroundings)] : []),
   ]).catch((error: unknown) => {
     stopping.abort();
+    stopEndpoints?.();
     throw error;
   });
   let stopped: Promise<unknown> | undefined;
   return {
     async stop() {
       stopping.abort();
-      stopped ??= Promise.all(sides.map((side) => side.drain()));
+      stopped ??= Promise.all(sides.map((side) => side.drain())).finally(stopEndpoints);
       await stopped;
     },
   };

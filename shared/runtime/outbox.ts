@@ -3,6 +3,7 @@ import type { Outgoing } from "../bus/message.ts";
 import type { Database, Sql } from "../database/database.ts";
 import { messageOf } from "../errors.ts";
 import type { Logger } from "../log.ts";
+import { outboxBlocked } from "../monitoring/metrics.ts";
 
 const BATCH = 64;
 
@@ -16,7 +17,7 @@ export class Outbox {
   readonly #database: Database;
   readonly #bus: Bus;
   readonly #log: Logger;
-  readonly #lockName: string;
+  readonly #service: string;
   #running: Promise<void> = Promise.resolve();
   #queued = false;
 
@@ -24,7 +25,7 @@ export class Outbox {
     this.#database = database;
     this.#bus = bus;
     this.#log = log;
-    this.#lockName = `outbox ${service}`;
+    this.#service = service;
   }
 
   async transaction<Value>(work: (transaction: Transaction) => Promise<Value>, idSuffix = ""): Promise<Value> {
@@ -61,12 +62,13 @@ export class Outbox {
     while (more) {
       more = await this.#database.begin((sql) => this.#relayBatch(sql, blocked));
     }
+    outboxBlocked.set({ service: this.#service }, blocked.size);
   }
 
   /** The lock keeps one order across replicas. A stream that refuses is left for later, and holds up no other. */
   async #relayBatch(sql: Sql, blocked: Set<string>): Promise<boolean> {
     const [, rows] = await Promise.all([
-      sql`select pg_advisory_xact_lock(hashtext(${this.#lockName}))`,
+      sql`select pg_advisory_xact_lock(hashtext(${`outbox ${this.#service}`}))`,
       sql<(Outgoing & { position: number })[]>`
         select * from outbox where stream <> all(${[...blocked]}::text[]) order by position limit ${BATCH}`,
     ]);

@@ -57,7 +57,7 @@ export interface Envelope {
 export type Handling<Context, Pattern extends string = string> = Context &
   Envelope & { readonly params: Params<Pattern> };
 
-interface Pacing {
+export interface Pacing {
   /** Messages at once, in place of the service's setting; or slots that are shared with other consumers. */
   readonly concurrency?: number | Slots;
   /** Nothing is pulled while this consumer has a backlog. */

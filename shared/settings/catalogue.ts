@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { monitoringSettings, trackerSettings } from "./monitoring.ts";
 import { scanningSettings } from "./scan.ts";
 import { coreSettings, nodeSettings, processSettings } from "./system.ts";
 
@@ -14,4 +15,6 @@ export const settingsGroups: readonly SettingsGroup[] = [
   { title: "Core", schema: coreSettings, edge: false },
   { title: "Edge nodes", schema: nodeSettings, edge: true },
   { title: "Scans", schema: scanningSettings, edge: false },
+  { title: "Monitoring", schema: monitoringSettings, edge: true },
+  { title: "Error tracker", schema: trackerSettings, edge: true },
 ];

@@ -13,3 +13,14 @@ create table lease (
 );
 create index on lease (job_id);
 create index on lease (deadline);
+
+create table node (
+  region text not null,
+  id text not null,
+  services text[] not null,
+  version text not null,
+  last_seen timestamptz not null,
+  presence text not null check (presence in ('alive', 'stale', 'stopped')),
+  drained boolean not null default false,
+  primary key (region, id)
+);

@@ -1,0 +1,73 @@
+import type { z } from "zod";
+import { NotFound } from "../../../shared/errors.ts";
+import { nodeCount } from "../../../shared/monitoring/metrics.ts";
+import { answer, type CoreActor, type CoreContext, type Handling, handle } from "../../../shared/runtime/service.ts";
+import { monitoringSettings } from "../../../shared/settings/monitoring.ts";
+import { readSettings } from "../../../shared/settings/read.ts";
+import { leases } from "../../../streams/edge.ts";
+import {
+  dispatcherHeartbeats,
+  drainMarkOf,
+  drainMarks,
+  drainNode,
+  type heartbeats,
+  listNodes,
+  type NodeRecord,
+  nodeRecord,
+} from "../../../streams/nodes.ts";
+import { streamName, subjectOf } from "../../../streams/subjects.ts";
+import { allNodes, markStale, recordHeartbeat, setDrained } from "./queries.ts";
+
+async function applyDrainMark({ bus }: CoreContext, region: string, id: string, drained: boolean): Promise<void> {
+  const stream = streamName(leases, region);
+  if (!drained) {
+    return bus.admin.removeConsumer(stream, drainMarkOf(id));
+  }
+  await bus.admin.applyConsumer(stream, {
+    name: drainMarkOf(id),
+    description: `Node ${id} is drained for as long as this exists`,
+    filter: subjectOf(drainMarks.subject, { region }),
+    ackWaitMs: 30_000,
+    mostUnacknowledged: 1,
+  });
+}
+
+async function onHeartbeat(
+  beat: z.output<typeof heartbeats.schema>,
+  context: Handling<CoreContext, typeof heartbeats.subject>,
+): Promise<void> {
+  const { region } = context.params;
+  // The table is the record, so a mark that went with a lost stream is made again.
+  if (await recordHeartbeat(context.sql, region, beat, context.sentAt)) {
+    await applyDrainMark(context, region, beat.node, true);
+  }
+}
+
+async function onDrain({ id, drained }: { id: string; drained: boolean }, context: CoreContext): Promise<NodeRecord[]> {
+  const regions = await setDrained(context.sql, id, drained);
+  if (regions.length === 0) {
+    throw new NotFound(`No node is named ${id}. \`spoor status\` lists them.`);
+  }
+  for (const region of regions) {
+    await applyDrainMark(context, region, id, drained);
+  }
+  return (await allNodes(context.sql)).filter((node) => node.id === id);
+}
+
+async function watchNodes({ sql, env, log, settings }: CoreContext): Promise<void> {
+  for (const node of await markStale(sql, readSettings(monitoringSettings, env).SPOOR_STALE_SECONDS)) {
+    log.warn(node, "node is stale; its leases return to the queue");
+  }
+  const nodes = await allNodes(sql);
+  for (const region of settings.SPOOR_REGIONS) {
+    for (const state of nodeRecord.shape.state.options) {
+      nodeCount.set({ region, state }, nodes.filter((node) => node.region === region && node.state === state).length);
+    }
+  }
+}
+
+export const nodeTracking: CoreActor = {
+  handlers: [handle(dispatcherHeartbeats, onHeartbeat), handle(drainNode, onDrain, { concurrency: 1 })],
+  answers: [answer(listNodes, (_, { sql }) => allNodes(sql))],
+  timers: [{ name: "watch nodes", everyMs: 5000, run: watchNodes }],
+};

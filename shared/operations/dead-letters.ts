@@ -1,0 +1,48 @@
+import { randomUUID } from "node:crypto";
+import type { z } from "zod";
+import { deadLetters } from "../../streams/faults.ts";
+import { replays } from "../../streams/replay.ts";
+import { paramsOf, subjectOf } from "../../streams/subjects.ts";
+import type { Bus, StoredMessage } from "../bus/bus.ts";
+import { decode } from "../bus/codec.ts";
+import { compose } from "../bus/message.ts";
+import { InputError, NotFound } from "../errors.ts";
+
+const STREAM = deadLetters.stream.name;
+
+export type DeadLetter = z.output<typeof deadLetters.schema> & { id: number; service: string };
+
+function toLetter({ sequence, subject, data }: StoredMessage): DeadLetter {
+  const service = paramsOf(deadLetters.subject, subject).service ?? "";
+  return { id: sequence, service, ...deadLetters.schema.parse(decode(data)) };
+}
+
+/** Oldest first. */
+export async function* readDeadLetters(bus: Bus, service?: string): AsyncIterable<DeadLetter> {
+  for await (const message of bus.read(STREAM, subjectOf(deadLetters.subject, { service }), 1)) {
+    yield toLetter(message);
+  }
+}
+
+export async function findDeadLetter(bus: Bus, id: number): Promise<DeadLetter> {
+  const message = await bus.admin.message(STREAM, id);
+  if (!message?.subject.startsWith("spoor.dead.")) {
+    throw new NotFound(`There is no dead letter ${id}. \`spoor dlq list\` shows them.`);
+  }
+  return toLetter(message);
+}
+
+/** Gives the message to the consumer that failed on it, and no other. That consumer then removes the letter. */
+export async function retryDeadLetter(bus: Bus, letter: DeadLetter): Promise<void> {
+  const { id, service, consumer, stream, sequence, sealedBody } = letter;
+  if (sealedBody === undefined && (await bus.admin.message(stream, sequence)) === undefined) {
+    throw new InputError(`The message of dead letter ${id} was not kept. Have it sent again, and drop the letter.`);
+  }
+  const replayId = randomUUID();
+  const order = { replayId, consumer, stream: STREAM, sequence: id, deadLetter: true };
+  await bus.publish(compose(replays, { service }, order, replayId));
+}
+
+export function dropDeadLetter(bus: Bus, { id }: DeadLetter): Promise<void> {
+  return bus.admin.erase(STREAM, id);
+}
