@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { downloadSettings, extractionSettings, matchSettings } from "./documents.ts";
 import { monitoringSettings, trackerSettings } from "./monitoring.ts";
 import { scanningSettings } from "./scan.ts";
 import { coreSettings, nodeSettings, processSettings } from "./system.ts";
@@ -15,6 +16,9 @@ export const settingsGroups: readonly SettingsGroup[] = [
   { title: "Core", schema: coreSettings, edge: false },
   { title: "Edge nodes", schema: nodeSettings, edge: true },
   { title: "Scans", schema: scanningSettings, edge: false },
+  { title: "Downloads", schema: downloadSettings, edge: true },
+  { title: "Extraction", schema: extractionSettings, edge: true },
+  { title: "Matching", schema: matchSettings, edge: false },
   { title: "Monitoring", schema: monitoringSettings, edge: true },
   { title: "Error tracker", schema: trackerSettings, edge: true },
 ];

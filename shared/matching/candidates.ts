@@ -1,0 +1,44 @@
+import type { Filter } from "./filter.ts";
+import type { Kind } from "./record.ts";
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** One way to read a stretch of text as a roster value. */
+export interface Reading {
+  readonly kind: Kind;
+  readonly value: string;
+}
+
+/** A stretch of text that passed the filter, and is a customer's if an HMAC confirms one of its readings. */
+export interface Candidate extends Span {
+  readonly filter: number;
+  readonly readings: readonly Reading[];
+}
+
+/** What a search for candidates needs of the roster. */
+export interface Sieve {
+  readonly filter: Filter;
+  mayHold(filter: number): boolean;
+}
+
+export function isDigit(code: number): boolean {
+  return code >= 48 && code <= 57;
+}
+
+export function isAsciiLetter(code: number): boolean {
+  return (code | 32) >= 97 && (code | 32) <= 122;
+}
+
+/** The line that holds a position, or as much of it as lies within `reach`. */
+export function lineAround(text: string, at: number, reach: number): Span {
+  const from = Math.max(0, at - reach);
+  const after = text.slice(at, at + reach);
+  const lineBreak = after.indexOf("\n");
+  return {
+    start: from + text.slice(from, at).lastIndexOf("\n") + 1,
+    end: at + (lineBreak < 0 ? after.length : lineBreak),
+  };
+}

@@ -1,0 +1,79 @@
+import { type Candidate, isAsciiLetter, isDigit, type Sieve } from "./candidates.ts";
+import { Kind } from "./record.ts";
+
+const LEAST_LENGTH = 8;
+const MOST_LENGTH = 34;
+const IBAN_LETTERS = 2;
+const ITALIAN_TAX_CODE_LETTERS = 6;
+const MOST_SEPARATORS = 3;
+
+/** Forms give each character a box of its own, which a table turns into a cell. */
+function isSeparator(code: number): boolean {
+  return code === 32 || code === 45 || code === 46 || code === 47 || code === 9 || code === 10;
+}
+
+/**
+ * IBANs and tax codes whose first digit is at `digitAt`. They start at the word that holds the digit, or as many
+ * letters before it as an IBAN or an Italian tax code has.
+ */
+export function collectCodes(text: string, digitAt: number, sieve: Sieve, candidates: Candidate[]): void {
+  let letters = 0;
+  let separators = 0;
+  let isSameWord = true;
+  for (let at = digitAt - 1; letters < 16 && separators <= MOST_SEPARATORS; at -= 1) {
+    const code = text.charCodeAt(at);
+    if (isAsciiLetter(code)) {
+      letters += 1;
+      separators = 0;
+      const previous = text.charCodeAt(at - 1);
+      const startsWord = !isAsciiLetter(previous) && !isDigit(previous);
+      const hasKnownLength = letters === IBAN_LETTERS || letters === ITALIAN_TAX_CODE_LETTERS;
+      if (startsWord ? isSameWord || hasKnownLength : followsLabel(text, at, letters)) {
+        collectFrom(text, at, sieve, candidates);
+      }
+    } else if (isSeparator(code) && letters < ITALIAN_TAX_CODE_LETTERS) {
+      separators += 1;
+      isSameWord = false;
+    } else {
+      return;
+    }
+  }
+}
+
+/** As in "IBANIT60…" and "CFRSSMRA80…". */
+function followsLabel(text: string, at: number, letters: number): boolean {
+  const previous = text.charCodeAt(at - 1) | 32;
+  return (
+    (letters === IBAN_LETTERS && previous === 110 && text.slice(at - 4, at).toUpperCase() === "IBAN") ||
+    (letters === ITALIAN_TAX_CODE_LETTERS && previous === 102 && text.slice(at - 2, at).toUpperCase() === "CF")
+  );
+}
+
+function collectFrom(text: string, start: number, sieve: Sieve, candidates: Candidate[]): void {
+  const { filter } = sieve;
+  let state = filter.start;
+  let length = 0;
+  let separators = 0;
+  for (let at = start; length <= MOST_LENGTH && separators <= MOST_SEPARATORS; at += 1) {
+    const code = text.charCodeAt(at);
+    if (isDigit(code) || isAsciiLetter(code)) {
+      state = filter.step(state, isDigit(code) ? code : code & ~32);
+      length += 1;
+      separators = 0;
+      continue;
+    }
+    const hash = filter.finish(state);
+    if (separators === 0 && length >= LEAST_LENGTH && sieve.mayHold(hash)) {
+      const value = text.slice(start, at).replace(/\W/g, "").toUpperCase();
+      const readings = [
+        { kind: Kind.iban, value },
+        { kind: Kind.taxCode, value },
+      ];
+      candidates.push({ start, end: at, filter: hash, readings });
+    }
+    if (!isSeparator(code)) {
+      return;
+    }
+    separators += 1;
+  }
+}

@@ -1,0 +1,77 @@
+import type { Span } from "./candidates.ts";
+
+const REACH = 200;
+
+function bracketed(words: string): string {
+  return String.raw`[[({<] ?(?:${words}) ?[\])}>]`;
+}
+
+const DOT_WORDS = "dot|punto|point|punkt";
+const WRITTEN_DOT = ` *${bracketed(String.raw`${DOT_WORDS}|\.`)} *| +(?:${DOT_WORDS}) +|[_-](?:dot|punto)[_-]`;
+const DOT = new RegExp(String.raw`${WRITTEN_DOT}| +\. +`, "gi");
+const LABEL = String.raw`[a-zà-öø-ÿ\d_+'-]+`;
+
+/** A bare "at" is an everyday word, so it counts only before something like a domain. */
+export const WRITTEN_AT = new RegExp(
+  `${bracketed("at|a|et|chiocciola|chiocciolina|arobase")}|` +
+    String.raw`[ _-](?:at|chiocciola|chiocciolina)[ _-](?= *[a-z\d][a-z\d-]{0,62}(?:\.[a-z]| \. |${WRITTEN_DOT}))`,
+  "gi",
+);
+
+const LOCAL = new RegExp(String.raw`$(?<=((?:${LABEL}(?:\.|${DOT.source}|(?<=-)\n|\.\n))*${LABEL})[ \n]*)`, "iy");
+const DOMAIN = new RegExp(String.raw`^[ \n]*${LABEL}(?:(?:\.\n?|\n\.?|${DOT.source})${LABEL})*`, "i");
+const SPACED_LOCAL = /$(?<=(?<!\S)((?:[\w.+'-] ){2,}))/y;
+const SPACED_DOMAIN = /^(?: [a-z\d.-](?![a-z\d])){4,}/i;
+
+interface Side {
+  /** How much of the text it takes. */
+  readonly length: number;
+  readonly value: string;
+}
+
+function spelled(written: string): string[] {
+  const joined = written.replace(DOT, ".").toLowerCase();
+  const variants = joined.includes("-\n") ? [joined, joined.replaceAll("-\n", "")] : [joined];
+  return variants.map((variant) => variant.replace(/\s/g, "").replace(/^['+-]+|['_+.-]+$/g, ""));
+}
+
+/** The patterns look behind from the end, so they take the longest stretch without trying each start. */
+function endingOf(text: string, pattern: RegExp): string | undefined {
+  pattern.lastIndex = text.length;
+  return pattern.exec(text)?.[1];
+}
+
+function locals(before: string): Side[] {
+  const written = endingOf(before, SPACED_LOCAL) ?? endingOf(before, LOCAL) ?? "";
+  // A line may end in the middle of an address, or just before one.
+  return [...new Set([written, written.slice(written.lastIndexOf("\n") + 1)])].flatMap((part) =>
+    spelled(part).map((value) => ({ length: before.length - before.lastIndexOf(part), value })),
+  );
+}
+
+function domains(after: string): Side[] {
+  const written = (SPACED_DOMAIN.exec(after) ?? DOMAIN.exec(after))?.[0] ?? "";
+  // A spaced full stop or a line's end may as well end the sentence.
+  const ends = SPACED_DOMAIN.test(after) ? [] : [...written.matchAll(/ +\. |\.?\n/g)].map(({ index }) => index);
+  return [...ends, written.length]
+    .flatMap((length) => spelled(written.slice(0, length)).map((value) => ({ length, value })))
+    .filter(({ value }) => /\.[a-z]{2,}$/.test(value));
+}
+
+/** The addresses that may be meant around an at sign: spelled out, spaced, letter-spaced or wrapped. */
+export function disguisedAddresses(text: string, sign: Span): (Span & { value: string })[] {
+  const isBracketed = /^[[({<]@[\])}>]$/.test(text.slice(sign.start - 1, sign.end + 1));
+  const start = sign.start - Number(isBracketed);
+  const end = sign.end + Number(isBracketed);
+  const rights = domains(text.slice(end, end + REACH));
+  const lefts = rights.length === 0 ? [] : locals(text.slice(Math.max(0, start - REACH), start));
+  return lefts
+    .filter(({ value }) => value !== "")
+    .flatMap((local) =>
+      rights.map((domain) => ({
+        start: start - local.length,
+        end: end + domain.length,
+        value: `${local.value}@${domain.value}`,
+      })),
+    );
+}

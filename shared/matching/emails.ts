@@ -1,0 +1,71 @@
+import { type Candidate, isAsciiLetter, isDigit, type Sieve, type Span } from "./candidates.ts";
+import { disguisedAddresses, WRITTEN_AT } from "./disguised-emails.ts";
+import { Kind } from "./record.ts";
+
+export interface Address extends Span {
+  readonly value: string;
+}
+
+const MOST_LOCAL_LENGTH = 64;
+/** A long number may follow at once, since a phone may touch letters. */
+const DOMAIN = /(?:[a-zà-öø-ÿ\d-]{1,63}\.){1,8}[a-z]{2,24}(?![a-z]|\d{1,5}(?!\d))/iy;
+/** What an address that is partly disguised, or wrapped, has before its last plain stretch. */
+const CONTINUED = /(?:[\])}] ?|[._-]\n|(?:dot|punto| \.) )$/i;
+/** A word that the reader is to take out, or the next sentence where no space follows the full stop. */
+const NOT_MEANT = /[._-]?(?:NO[_-]?SPAM|REMOVE(?:THIS|ME)?|TOGLI(?:MI)?)|(?<=@.+\.[a-z]+)\.[A-Z][a-z]{2,}$/g;
+
+function isAlphanumeric(code: number): boolean {
+  return isAsciiLetter(code) || isDigit(code) || (code >= 0xc0 && code <= 0x17f);
+}
+
+function localStart(text: string, at: number, isQuoted: boolean): number {
+  let start = at;
+  for (let before = at - 1; before >= at - MOST_LOCAL_LENGTH - 1; before -= 1) {
+    const code = text.charCodeAt(before);
+    if (isAlphanumeric(code) || code === 95) {
+      start = before;
+    } else if (code === 46 ? text.charCodeAt(before - 1) === 46 : code !== 43 && code !== 45) {
+      // The apostrophe of d'angelo@… belongs to the address, but not that of N'…' in SQL.
+      if (code !== 39 || isQuoted || !isAsciiLetter(text.charCodeAt(before - 1))) {
+        break;
+      }
+    }
+  }
+  return start;
+}
+
+/** Every address in the text, each taken whole. Where its spelling leaves doubt, each reading is visited. */
+export function forEachAddress(text: string, visit: (address: Address) => void): void {
+  for (let at = text.indexOf("@"); at >= 0; at = text.indexOf("@", at + 1)) {
+    DOMAIN.lastIndex = at + 1;
+    const end = DOMAIN.test(text) ? DOMAIN.lastIndex : at;
+    const start = localStart(text, at, text[end] === "'");
+    const isPlain = start < at && end > at;
+    if (isPlain) {
+      const written = text.slice(start, end);
+      const value = written.toLowerCase();
+      visit({ start, end, value });
+      const meant = value === written ? written : written.replace(NOT_MEANT, "");
+      if (meant !== written) {
+        visit({ start, end, value: meant.toLowerCase() });
+      }
+    }
+    if (!isPlain || CONTINUED.test(text.slice(Math.max(0, start - 6), start))) {
+      disguisedAddresses(text, { start: at, end: at + 1 }).forEach(visit);
+    }
+  }
+  for (const { 0: sign, index } of text.matchAll(WRITTEN_AT)) {
+    disguisedAddresses(text, { start: index, end: index + sign.length }).forEach(visit);
+  }
+}
+
+export function emailCandidates(text: string, sieve: Sieve): Candidate[] {
+  const candidates: Candidate[] = [];
+  forEachAddress(text, ({ start, end, value }) => {
+    const filter = sieve.filter.of(value);
+    if (sieve.mayHold(filter)) {
+      candidates.push({ start, end, filter, readings: [{ kind: Kind.email, value }] });
+    }
+  });
+  return candidates;
+}

@@ -1,0 +1,168 @@
+import type { ExtractedDocument, Piece } from "../../streams/documents.ts";
+import { lineAround, type Span } from "./candidates.ts";
+import { clean } from "./cleaning.ts";
+import { excerptOf } from "./masking.ts";
+import { NameSearch } from "./names.ts";
+import type { Holder, RosterIndex } from "./roster-index.ts";
+import { type Field, IdentifierSearch, type IdentifierSighting, type Sighting } from "./sightings.ts";
+
+/** From the weakest. */
+export const confidences = ["low", "medium", "high"] as const;
+export type Confidence = (typeof confidences)[number];
+
+export interface Match {
+  readonly customerId: string;
+  readonly confidence: Confidence;
+  readonly fields: Field[];
+  /** Such as `list.xlsx › Clienti › row 12`. */
+  readonly location: string;
+  readonly excerpt: string;
+}
+
+export interface MatchOptions {
+  /** The document's file name, which begins each location. */
+  readonly name?: string | undefined;
+  /** `medium` by default. */
+  readonly minConfidence?: Confidence | undefined;
+  /** The most characters between two fields that are close together: `SPOOR_MATCH_DISTANCE`. */
+  readonly distance: number;
+  /** An identifier of more customers than this proves nothing alone: `SPOOR_MATCH_MOST_SHARERS`. */
+  readonly mostSharers: number;
+}
+
+const FIELD_ORDER: readonly Field[] = ["name", "email", "phone", "iban", "taxCode"];
+/** Past this a "row" is a page's layout. */
+const ROW_REACH = 20_000;
+/** Room for the rest of a name that begins just within the distance. */
+const NAME_ROOM = 150;
+/** These bound the work on a document that repeats one value without end. */
+const MOST_PLACES_A_SHARED_IDENTIFIER = 200;
+const NEIGHBOURS = 20;
+
+/** Each customer whose data stands in the document, once, with the first place that has their best confidence. */
+export function matchDocument(document: ExtractedDocument, index: RosterIndex, options: MatchOptions): Match[] {
+  const search = new IdentifierSearch(index);
+  const best = new Map<string, Match>();
+  for (const piece of document.pieces) {
+    const text = clean(piece.text);
+    const sightings = withinBounds(search.sightingsIn(text), options.mostSharers);
+    const sightingsOf = groupByHolder(sightings);
+    const locate = locator(piece, text, options.name);
+    const seen = new Map<string, number>();
+    for (const sighting of sightings) {
+      const surroundings = new Surroundings(text, sighting, index, options);
+      for (const holder of sighting.holders) {
+        const position = seen.get(holder.id) ?? 0;
+        seen.set(holder.id, position + 1);
+        const earlier = best.get(holder.id)?.confidence;
+        if (earlier === "high") {
+          continue;
+        }
+        const theirs = sightingsOf.get(holder.id)?.slice(Math.max(0, position - NEIGHBOURS), position + NEIGHBOURS);
+        const evidence = surroundings.evidenceOf(holder, theirs ?? []);
+        const confidence = confidenceOf(evidence, options.mostSharers);
+        if (confidence !== undefined && (earlier === undefined || !isAtLeast(earlier, confidence))) {
+          const fields = FIELD_ORDER.filter((field) => evidence.some((found) => found.field === field));
+          const location = locate(sighting.start);
+          best.set(holder.id, { customerId: holder.id, confidence, fields, location, excerpt: excerptOf(evidence) });
+        }
+      }
+    }
+  }
+  return [...best.values()].filter(({ confidence }) => isAtLeast(confidence, options.minConfidence ?? "medium"));
+}
+
+export function isAtLeast(confidence: Confidence, least: Confidence): boolean {
+  return confidences.indexOf(confidence) >= confidences.indexOf(least);
+}
+
+/** A branch's phone beside its e-mail address says nothing of any customer; beside a customer's name it does. */
+function confidenceOf(
+  evidence: readonly (Sighting | IdentifierSighting)[],
+  mostSharers: number,
+): Confidence | undefined {
+  const own = evidence.find((found) => !("holders" in found) || found.holders.length <= mostSharers);
+  if (own === undefined) {
+    return undefined;
+  }
+  if (evidence.length > 1) {
+    return "high";
+  }
+  return own.field === "phone" ? "low" : "medium";
+}
+
+function withinBounds(sightings: IdentifierSighting[], mostSharers: number): IdentifierSighting[] {
+  const counts = new Map<string, number>();
+  return sightings.filter(({ value, holders }) => {
+    if (holders.length <= mostSharers) {
+      return true;
+    }
+    const count = (counts.get(value) ?? 0) + 1;
+    counts.set(value, count);
+    return count <= MOST_PLACES_A_SHARED_IDENTIFIER;
+  });
+}
+
+function groupByHolder(sightings: readonly IdentifierSighting[]): Map<string, IdentifierSighting[]> {
+  const groups = new Map<string, IdentifierSighting[]>();
+  for (const sighting of sightings) {
+    for (const { id } of sighting.holders) {
+      const group = groups.get(id) ?? [];
+      group.push(sighting);
+      groups.set(id, group);
+    }
+  }
+  return groups;
+}
+
+/** What is close to one identifier: within the distance, or in its table row. */
+class Surroundings {
+  readonly #sighting: IdentifierSighting;
+  readonly #near: Span;
+  readonly #searchNames: () => NameSearch;
+  #names: NameSearch | undefined;
+
+  constructor(text: string, sighting: IdentifierSighting, index: RosterIndex, { distance }: MatchOptions) {
+    const line = lineAround(text, sighting.start, ROW_REACH);
+    const row = text.slice(line.start, line.end).includes("\t") ? line : sighting;
+    const start = Math.min(sighting.start - distance, row.start + 1);
+    const end = Math.max(sighting.end + distance, row.end - 1);
+    const stretch = { start: Math.max(0, start - NAME_ROOM), end: Math.min(text.length, end + NAME_ROOM) };
+    this.#sighting = sighting;
+    this.#near = { start, end };
+    this.#searchNames = () => new NameSearch(text, stretch, index.fingerprinter);
+  }
+
+  /** The identifier, and one sighting of each other field of this customer that is close to it. */
+  evidenceOf(holder: Holder, theirs: readonly IdentifierSighting[]): Sighting[] {
+    const evidence: Sighting[] = [this.#sighting];
+    // A phone inside the customer's own address or IBAN is not a second field.
+    const adds = (span: Span): boolean =>
+      span.end >= this.#near.start &&
+      span.start <= this.#near.end &&
+      evidence.every(({ start, end }) => span.start >= end || span.end <= start);
+    for (const other of theirs) {
+      if (adds(other) && evidence.every(({ field }) => field !== other.field)) {
+        evidence.push(other);
+      }
+    }
+    this.#names ??= this.#searchNames();
+    const name = this.#names.find(holder.fingerprints, ({ start, end }) => {
+      return end >= this.#near.start && start <= this.#near.end;
+    });
+    return name === undefined ? evidence : [...evidence, name];
+  }
+}
+
+/** Names the place of each position in a piece. Positions must come in order, so that lines are counted once. */
+function locator({ place, numbered }: Piece, text: string, name: string | undefined): (at: number) => string {
+  let line = 1;
+  let lineBreak = text.indexOf("\n");
+  return (at) => {
+    while (numbered !== undefined && lineBreak >= 0 && lineBreak < at) {
+      line += 1;
+      lineBreak = text.indexOf("\n", lineBreak + 1);
+    }
+    return [name, ...place, numbered && `${numbered} ${line}`].filter(Boolean).join(" › ");
+  };
+}

@@ -1,0 +1,89 @@
+import type { Candidate, Span } from "./candidates.ts";
+import { collectCodes } from "./codes.ts";
+import { emailCandidates } from "./emails.ts";
+import { collectNumbers } from "./numbers.ts";
+import { Kind } from "./record.ts";
+import type { Holder, RosterIndex } from "./roster-index.ts";
+
+export type Field = "name" | "email" | "phone" | "iban" | "taxCode";
+
+/** A customer's value, where it stands in a text. */
+export interface Sighting extends Span {
+  readonly field: Field;
+  readonly value: string;
+}
+
+export interface IdentifierSighting extends Sighting {
+  readonly holders: readonly Holder[];
+}
+
+/** An identifier with more holders than this is a placeholder, and is not looked for. */
+const MOST_HOLDERS = 1000;
+
+function fieldOf(kind: Kind): Field {
+  switch (kind) {
+    case Kind.email:
+      return "email";
+    case Kind.iban:
+      return "iban";
+    case Kind.taxCode:
+      return "taxCode";
+    default:
+      return "phone";
+  }
+}
+
+function candidatesIn(text: string, index: RosterIndex): Candidate[] {
+  const sieve = { filter: index.fingerprinter.filter, mayHold: (filter: number) => index.mayHold(filter) };
+  const candidates = emailCandidates(text, sieve);
+  const groupStart = /\d+/g;
+  for (let group = groupStart.exec(text); group !== null; group = groupStart.exec(text)) {
+    collectNumbers(text, group.index, sieve, candidates);
+    collectCodes(text, group.index, sieve, candidates);
+  }
+  return candidates.sort((one, other) => one.start - other.start || other.end - one.end);
+}
+
+/** Finds the roster's identifiers in the texts of one document, confirming each distinct value once. */
+export class IdentifierSearch {
+  readonly #index: RosterIndex;
+  readonly #confirmed = new Map<string, readonly Holder[]>();
+
+  constructor(index: RosterIndex) {
+    this.#index = index;
+  }
+
+  /** In the order of the text. */
+  sightingsIn(text: string): IdentifierSighting[] {
+    const sightings: IdentifierSighting[] = [];
+    for (const { start, end, filter, readings } of candidatesIn(text, this.#index)) {
+      let suspects: Holder[] | undefined;
+      for (const { kind, value } of readings) {
+        const key = `${kind}:${value}`;
+        let holders = this.#confirmed.get(key);
+        if (holders === undefined) {
+          suspects ??= this.#index.holders(filter, MOST_HOLDERS + 1);
+          holders = suspects.length > MOST_HOLDERS ? [] : this.#confirm(suspects, filter, kind, value);
+          this.#confirmed.set(key, holders);
+        }
+        if (holders.length > 0) {
+          sightings.push({ start, end, field: fieldOf(kind), value, holders });
+        }
+      }
+    }
+    return sightings;
+  }
+
+  #confirm(suspects: readonly Holder[], filter: number, kind: Kind, value: string): Holder[] {
+    let mac: string | undefined;
+    return suspects.filter(({ fingerprints }) =>
+      fingerprints.some((fingerprint) => {
+        if (fingerprint.kind !== kind || fingerprint.filter !== filter) {
+          return false;
+        }
+        mac ??= this.#index.fingerprinter.mac(kind, value);
+        return fingerprint.mac === mac;
+      }),
+    );
+  }
+}

@@ -1,0 +1,113 @@
+import { isAscii } from "node:buffer";
+import { createReadStream } from "node:fs";
+import iconv from "iconv-lite";
+import type { CountryCode } from "libphonenumber-js";
+import { InputError } from "../errors.ts";
+import { encodingOf } from "../extraction/decoding.ts";
+import { DELIMITERS, LINE_BREAK, MOST_LINES_A_ROW, rowAt } from "../extraction/delimited.ts";
+import { columnsOf } from "./columns.ts";
+import { type Normalized, normalizeCustomer } from "./normalize.ts";
+import { MOST_ROWS_ABOVE_HEADER, type RosterEntry, RosterTable } from "./table.ts";
+
+const CHUNK_BYTES = 256 * 1024;
+const MOST_LINE_LENGTH = 1024 * 1024;
+
+/** The file's lines, a chunk's worth at a time. It is read once, so it may be a pipe. */
+async function* linesOf(path: string): AsyncGenerator<string[]> {
+  let decoder: ReturnType<typeof iconv.getDecoder> | undefined;
+  let unfinished = "";
+  const chunks: AsyncIterable<Buffer> = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  for await (const chunk of chunks) {
+    // ASCII reads the same in each encoding, and the first accent may come late.
+    decoder ??= isAscii(chunk) ? undefined : iconv.getDecoder(encodingOf(chunk));
+    const text = unfinished + (decoder?.write(chunk) ?? chunk.toString("latin1"));
+    const held = text.endsWith("\r") ? "\r" : "";
+    const lines = text.slice(0, text.length - held.length).split(LINE_BREAK);
+    unfinished = (lines.pop() ?? "") + held;
+    if (unfinished.length > MOST_LINE_LENGTH) {
+      throw new InputError(
+        `The roster ${path} has a line of over 1 MB. Give one customer a line, as CSV or JSON Lines.`,
+      );
+    }
+    yield lines;
+  }
+  // DOS ends a file with Ctrl-Z.
+  yield [(unfinished + (decoder?.end() ?? "")).replace(/\r$/, "").replace("\x1a", "")];
+}
+
+/** The separator that makes the most known headings of one of the first lines. */
+function delimiterOf(lines: readonly string[]): string {
+  const top = lines.filter((line) => line.trim() !== "").slice(0, MOST_ROWS_ABOVE_HEADER);
+  const known = DELIMITERS.map((delimiter) =>
+    Math.max(0, ...top.map((_, at) => columnsOf(rowAt(top, at, delimiter).cells).filter(Boolean).length)),
+  );
+  return DELIMITERS[known.indexOf(Math.max(...known))] ?? ",";
+}
+
+type LineReader = (lines: readonly string[], at: number) => { entry: Normalized | undefined; lines: number };
+
+function csvReader(table: RosterTable, delimiter: string): LineReader {
+  return (lines, at) => {
+    const row = rowAt(lines, at, delimiter);
+    const entry = table.overflows(row.cells)
+      ? { cause: "there are more cells than headings. Put quotes around a value that holds the separator" }
+      : table.read(row.cells);
+    return { entry, lines: row.lines };
+  };
+}
+
+function jsonLinesReader(region: CountryCode): LineReader {
+  return (lines, at) => {
+    // An array with one object a line differs only by these.
+    const line = (lines[at] ?? "").trim().replace(/^\[(?=\{|$)|(?<=^|\})\]$|,$/g, "");
+    if (line === "") {
+      return { entry: undefined, lines: 1 };
+    }
+    let raw: unknown;
+    try {
+      raw = JSON.parse(line);
+    } catch {
+      return { entry: { cause: "it is not valid JSON. Write each customer as one object on one line" }, lines: 1 };
+    }
+    return { entry: normalizeCustomer(raw, region), lines: 1 };
+  };
+}
+
+/** A CSV or JSON Lines roster, in batches. */
+export async function* readTextRoster(path: string, region: CountryCode): AsyncGenerator<RosterEntry[]> {
+  const table = new RosterTable(region);
+  let isJson = false;
+  let reader: LineReader | undefined;
+  let pending: string[] = [];
+  let firstLine = 1;
+
+  const take = (keep: number): RosterEntry[] => {
+    if (reader === undefined) {
+      isJson = /^[\s[]*\{/.test(pending.slice(0, MOST_ROWS_ABOVE_HEADER).join(""));
+      reader = isJson ? jsonLinesReader(region) : csvReader(table, delimiterOf(pending));
+    }
+    const entries: RosterEntry[] = [];
+    let at = 0;
+    while (at < pending.length - keep) {
+      const { entry, lines } = reader(pending, at);
+      if (entry !== undefined) {
+        entries.push({ line: firstLine + at, ...entry });
+      }
+      at += lines;
+    }
+    pending = pending.slice(at);
+    firstLine += at;
+    if (!isJson && !table.hasHeader && (table.gaveUp || keep === 0)) {
+      throw table.noHeader(path);
+    }
+    return entries;
+  };
+
+  for await (const lines of linesOf(path)) {
+    pending = pending.concat(lines);
+    if (pending.length > MOST_LINES_A_ROW) {
+      yield take(MOST_LINES_A_ROW);
+    }
+  }
+  yield take(0);
+}
