@@ -1,12 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
 import { connect, createInbox } from "nats";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { freePort } from "../../deploy/embedded/ports.ts";
 import { Bus } from "../../shared/bus/bus.ts";
 import { plannedStreams, provision } from "../../shared/bus/provision.ts";
 import { hubFolder, startNats } from "../support/outside-hub.ts";
-import { scratchFolder } from "../support/scratch.ts";
 
 // The shipped hub configuration, with one region over TLS and one over WebSocket, and logins as `spoor creds` issues.
 const LANE = "crawler-downloads";
@@ -42,16 +40,7 @@ beforeAll(async () => {
     upstream: await setup.login("upstream"),
   };
   const port = await freePort();
-  hub = await startNats([
-    "-c",
-    join(setup.folder, "hub.conf"),
-    "-a",
-    "127.0.0.1",
-    "-p",
-    `${port}`,
-    "-sd",
-    scratchFolder(),
-  ]);
+  hub = await setup.startHub(port);
   servers.push(hub);
   core = await Bus.toHub({ url: logins.core(port), name: "test" });
   await provision(core, plannedStreams({ SPOOR_REGIONS: "north,south" }));
@@ -61,7 +50,7 @@ beforeAll(async () => {
   for (const [name, { config, env }] of Object.entries(regions)) {
     servers.push(await startNats(["-c", config]));
     clients[name] = await connectTo(env.SPOOR_LEAF_URL);
-    await expect.poll(() => settle(name)).toBeDefined();
+    await vi.waitFor(() => settle(name), { timeout: 60_000 });
   }
   await store("FAULTS", "spoor.rejected");
 });
@@ -182,6 +171,7 @@ test("revoking a region or a login cuts its live link, and leaves the others alo
   await setup.run("creds", "revoke", "tenant-alpha");
   hub.child.kill("SIGHUP");
   await expect.poll(() => hub.output).toContain("Reloaded server configuration");
+
   await refused(settle("south"));
   await expect.poll(() => clients.alpha.isClosed()).toBe(true);
   expect((await settle("north")).json().stream).toBe("INBOUND_north");

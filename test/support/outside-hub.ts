@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { expect } from "vitest";
 import { freePort } from "../../deploy/embedded/ports.ts";
+import { packagePath } from "../../shared/package.ts";
 import { requireProgram } from "../../shared/programs.ts";
 import { spoor } from "./cli.ts";
 import { scratchFolder } from "./scratch.ts";
@@ -19,9 +20,9 @@ export function selfSignedCertificate(address = "127.0.0.1") {
 }
 
 /** `prefix` is a command to run the server under, such as `ip netns exec`. */
-export function startNats(args, ready = /Server is ready/, { prefix = [], env = {} } = {}) {
+export function startNats(args, { prefix = [], env = {} } = {}) {
   const [command, ...rest] = [...prefix, requireProgram("nats-server"), ...args];
-  return startProcess(command, rest, { ready, env: { PATH: process.env.PATH, ...env } });
+  return startProcess(command, rest, { ready: /Server is ready/, env: { PATH: process.env.PATH, ...env } });
 }
 
 /** A hub's folder, filled by `spoor edge add` and `spoor creds` as an operator would. */
@@ -36,6 +37,13 @@ export function hubFolder(address = "127.0.0.1") {
   return {
     folder,
     run,
+
+    /** Boots a shipped configuration from this folder, with its client port on loopback. */
+    startHub(port, { file = "hub.conf", env = {}, prefix } = {}) {
+      copyFileSync(packagePath("deploy/nats", file), join(folder, file));
+      const args = ["-c", join(folder, file), "-a", "127.0.0.1", "-p", `${port}`];
+      return startNats(args, { prefix, env: { HUB_STORE: scratchFolder(), ...env } });
+    },
 
     async addRegion(name, hubUrl) {
       const out = scratchFolder();
