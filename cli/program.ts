@@ -5,14 +5,20 @@ import { decodeCommand } from "./commands/decode.ts";
 import { dlqCommand } from "./commands/dlq.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { edgeCommand } from "./commands/edge.ts";
+import { extractCommand } from "./commands/extract.ts";
+import { matchCommand } from "./commands/match.ts";
 import { nodeCommand } from "./commands/node.ts";
 import { replayCommand } from "./commands/replay.ts";
+import { rosterCommand } from "./commands/roster.ts";
 import { runCommand } from "./commands/run.ts";
 import { statusCommand } from "./commands/status.ts";
 import { upCommand } from "./commands/up.ts";
 
 /** Every start loads these files, so each imports what is heavy (parsers, browsers, PDF) inside its action. */
 const commands: readonly ((program: Command) => void)[] = [
+  matchCommand,
+  extractCommand,
+  rosterCommand,
   upCommand,
   runCommand,
   statusCommand,

@@ -5,6 +5,7 @@ import type { ServiceName } from "../streams/declare.ts";
 const loaders: Partial<Record<ServiceName, () => Promise<Service>>> = {
   dispatcher: async () => (await import("./dispatcher/index.ts")).dispatcher,
   uploader: async () => (await import("./uploader/index.ts")).uploader,
+  crawler: async () => (await import("./crawler/index.ts")).crawler,
 };
 
 export function loadServices(names: readonly ServiceName[]): Promise<Service[]> {

@@ -15,6 +15,8 @@ export const piece = z.object({
   text: z.string(),
   /** Set where the text's lines are the source's own rows or lines, from the first. */
   numbered: z.enum(["row", "line"]).optional(),
+  /** Set where the text runs on from the piece before, as a page does. */
+  continues: z.boolean().optional(),
 });
 export type Piece = z.infer<typeof piece>;
 

@@ -42,17 +42,21 @@ function endingOf(text: string, pattern: RegExp): string | undefined {
 }
 
 function locals(before: string): Side[] {
-  const written = endingOf(before, SPACED_LOCAL) ?? endingOf(before, LOCAL) ?? "";
-  // A line may end in the middle of an address, or just before one.
-  return [...new Set([written, written.slice(written.lastIndexOf("\n") + 1)])].flatMap((part) =>
-    spelled(part).map((value) => ({ length: before.length - before.lastIndexOf(part), value })),
+  const spaced = endingOf(before, SPACED_LOCAL);
+  const written = spaced ?? endingOf(before, LOCAL) ?? "";
+  // Letter spacing hides where a word starts, and a line may end in the middle of an address or just before one.
+  const starts = [...written.matchAll(spaced === undefined ? /^|(?<=\n)/g : /\w/g)].map(({ index }) => index);
+  const gap = before.length - before.lastIndexOf(written) - written.length;
+  return starts.flatMap((start) =>
+    spelled(written.slice(start)).map((value) => ({ length: written.length - start + gap, value })),
   );
 }
 
 function domains(after: string): Side[] {
-  const written = (SPACED_DOMAIN.exec(after) ?? DOMAIN.exec(after))?.[0] ?? "";
+  const spaced = SPACED_DOMAIN.exec(after)?.[0];
+  const written = spaced ?? DOMAIN.exec(after)?.[0] ?? "";
   // A spaced full stop or a line's end may as well end the sentence.
-  const ends = SPACED_DOMAIN.test(after) ? [] : [...written.matchAll(/ +\. |\.?\n/g)].map(({ index }) => index);
+  const ends = [...written.matchAll(spaced === undefined ? / +\. |\.?\n/g : / /g)].map(({ index }) => index);
   return [...ends, written.length]
     .flatMap((length) => spelled(written.slice(0, length)).map((value) => ({ length, value })))
     .filter(({ value }) => /\.[a-z]{2,}$/.test(value));

@@ -1,8 +1,8 @@
-import type { ExtractedDocument, Piece } from "../../streams/documents.ts";
+import type { ExtractedDocument } from "../../streams/documents.ts";
 import { lineAround, type Span } from "./candidates.ts";
-import { clean } from "./cleaning.ts";
 import { excerptOf } from "./masking.ts";
 import { NameSearch } from "./names.ts";
+import { passagesOf } from "./passages.ts";
 import type { Holder, RosterIndex } from "./roster-index.ts";
 import { type Field, IdentifierSearch, type IdentifierSighting, type Sighting } from "./sightings.ts";
 
@@ -43,11 +43,9 @@ const NEIGHBOURS = 20;
 export function matchDocument(document: ExtractedDocument, index: RosterIndex, options: MatchOptions): Match[] {
   const search = new IdentifierSearch(index);
   const best = new Map<string, Match>();
-  for (const piece of document.pieces) {
-    const text = clean(piece.text);
+  for (const { text, locate } of passagesOf(document, options.name)) {
     const sightings = withinBounds(search.sightingsIn(text), options.mostSharers);
     const sightingsOf = groupByHolder(sightings);
-    const locate = locator(piece, text, options.name);
     const seen = new Map<string, number>();
     for (const sighting of sightings) {
       const surroundings = new Surroundings(text, sighting, index, options);
@@ -136,33 +134,16 @@ class Surroundings {
   /** The identifier, and one sighting of each other field of this customer that is close to it. */
   evidenceOf(holder: Holder, theirs: readonly IdentifierSighting[]): Sighting[] {
     const evidence: Sighting[] = [this.#sighting];
-    // A phone inside the customer's own address or IBAN is not a second field.
-    const adds = (span: Span): boolean =>
-      span.end >= this.#near.start &&
-      span.start <= this.#near.end &&
-      evidence.every(({ start, end }) => span.start >= end || span.end <= start);
+    const isNear = ({ start, end }: Span): boolean => end >= this.#near.start && start <= this.#near.end;
+    // A phone or a name inside the customer's own address or IBAN is not a second field.
+    const isApart = (span: Span): boolean => evidence.every(({ start, end }) => span.start >= end || span.end <= start);
     for (const other of theirs) {
-      if (adds(other) && evidence.every(({ field }) => field !== other.field)) {
+      if (isNear(other) && isApart(other) && evidence.every(({ field }) => field !== other.field)) {
         evidence.push(other);
       }
     }
     this.#names ??= this.#searchNames();
-    const name = this.#names.find(holder.fingerprints, ({ start, end }) => {
-      return end >= this.#near.start && start <= this.#near.end;
-    });
+    const name = this.#names.find(holder.fingerprints, (...parts) => parts.some(isNear) && parts.every(isApart));
     return name === undefined ? evidence : [...evidence, name];
   }
-}
-
-/** Names the place of each position in a piece. Positions must come in order, so that lines are counted once. */
-function locator({ place, numbered }: Piece, text: string, name: string | undefined): (at: number) => string {
-  let line = 1;
-  let lineBreak = text.indexOf("\n");
-  return (at) => {
-    while (numbered !== undefined && lineBreak >= 0 && lineBreak < at) {
-      line += 1;
-      lineBreak = text.indexOf("\n", lineBreak + 1);
-    }
-    return [name, ...place, numbered && `${numbered} ${line}`].filter(Boolean).join(" › ");
-  };
 }

@@ -85,7 +85,7 @@ export class NameSearch {
   }
 
   /** The first place that passes the test where a customer's first name and surname stand together. */
-  find(fingerprints: readonly Fingerprint[], test: (span: Span) => boolean): Sighting | undefined {
+  find(fingerprints: readonly Fingerprint[], test: (...parts: Span[]) => boolean): Sighting | undefined {
     const parts = fingerprints.filter(({ kind }) => kind === Kind.namePart);
     for (let [one, other, ...rest] = parts; one && other; [one, other, ...rest] = rest) {
       const others = this.#placesOf(other);
@@ -93,7 +93,7 @@ export class NameSearch {
         for (const there of others) {
           const [first, second] = here.start < there.start ? [here, there] : [there, here];
           const span = { start: first.start, end: second.end };
-          if (test(span) && this.#adjoin(first, second) && this.#is(one, here) && this.#is(other, there)) {
+          if (test(first, second) && this.#adjoin(first, second) && this.#is(one, here) && this.#is(other, there)) {
             return { ...span, field: "name", value: `${this.#at(first)} ${this.#at(second)}` };
           }
         }

@@ -1,19 +1,14 @@
 import { open, stat } from "node:fs/promises";
 import type { CountryCode } from "libphonenumber-js";
 import type { Customer } from "../../streams/customer.ts";
-import { codeOf, InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../errors.ts";
+import { fileProblem } from "../extraction/local-files.ts";
 import { parseRegion } from "./phones.ts";
 import { SeenIds } from "./seen-ids.ts";
 import type { RosterEntry } from "./table.ts";
 import { readTextRoster } from "./text-roster.ts";
 
 export type { RosterEntry };
-
-const FILE_PROBLEMS: Readonly<Record<string, string>> = {
-  ENOENT: "there is no such file. Check the path",
-  EACCES: "this user may not read it",
-  EISDIR: "it is a folder. Give a CSV, XLSX or JSON Lines file",
-};
 
 async function signatureOf(path: string): Promise<string> {
   if (!(await stat(path)).isFile()) {
@@ -39,7 +34,7 @@ async function* batchesOf(path: string, region: CountryCode): AsyncGenerator<Ros
     if (error instanceof InputError) {
       throw error;
     }
-    const problem = FILE_PROBLEMS[codeOf(error) ?? ""] ?? `it seems damaged (${messageOf(error)}). Save it again`;
+    const problem = fileProblem(error) ?? `it seems damaged (${messageOf(error)}). Save it again`;
     throw new InputError(`The roster ${path} cannot be read: ${problem}.`);
   }
 }

@@ -18,10 +18,10 @@ export const extractionSettings = z.object({
   SPOOR_UNPACKED_MAX_BYTES: wholeNumber(500 * MEGABYTE).describe("The most that one document may unpack to"),
   SPOOR_ARCHIVE_MAX_DEPTH: wholeNumber(4).describe("How many archives or mails may lie within one another"),
   SPOOR_PARSE_SECONDS: wholeNumber(120).describe("The time allowed to read one document"),
-  SPOOR_PARSE_MEMORY_MB: wholeNumber(1536, 64).describe("The heap allowed to read one document"),
-  SPOOR_PARSE_POOL_MIN: wholeNumber(1, 0).describe("Parsing threads kept once they have started"),
+  SPOOR_PARSE_MEMORY_MB: wholeNumber(1536, 64).describe("The memory allowed to a parsing process"),
+  SPOOR_PARSE_POOL_MIN: wholeNumber(1, 0).describe("Parsing processes kept once they have started"),
   SPOOR_PARSE_POOL_MAX: wholeNumber(Math.max(2, availableParallelism())).describe(
-    "Parsing threads at most; by default one a core",
+    "Parsing processes at most; by default one a core, and at least two",
   ),
   SPOOR_POOL_RESTART_SECONDS: wholeNumber(2, 0).describe("The wait before a failed pool starts again; it then doubles"),
   SPOOR_POOL_MAX_RESTARTS: wholeNumber(5, 0).describe("Restarts in a row after which a pool stays down"),
@@ -35,7 +35,7 @@ export const downloadSettings = z.object({
   SPOOR_DOWNLOAD_SECONDS: wholeNumber(120).describe("The time allowed for one download"),
   SPOOR_HOST_CONCURRENCY: wholeNumber(4).describe("Downloads at once from one host, on each node"),
   SPOOR_HOST_DELAY_MS: wholeNumber(250, 0).describe("The least time between two requests to one host, on each node"),
-  SPOOR_RENDER_POOL_MIN: wholeNumber(0, 0).describe("Browser contexts kept ready once a page has needed rendering"),
+  SPOOR_RENDER_POOL_MIN: wholeNumber(1).describe("Pages rendered at once even while scans fill the browser"),
   SPOOR_RENDER_POOL_MAX: wholeNumber(2, 0).describe("Pages rendered at once on a node; 0 turns rendering off"),
 });
 export type DownloadSettings = z.output<typeof downloadSettings>;

@@ -1,0 +1,62 @@
+import { type Command, Option } from "commander";
+import type { LocalMatch } from "../../shared/matching/local-match.ts";
+import type { Confidence } from "../../shared/matching/match.ts";
+import { note, print, printJson, progress, table } from "../output.ts";
+
+interface Options {
+  roster: string;
+  minConfidence: Confidence;
+  phoneRegion: string;
+  json?: boolean;
+}
+
+const MOST_REFUSALS_SHOWN = 10;
+
+function printSummary({ alerts, documents, roster }: LocalMatch): void {
+  if (alerts.length > 0) {
+    const rows = alerts.map((alert) => [alert.customerId, alert.confidence, alert.location, alert.excerpt]);
+    print(`${table([["Customer", "Confidence", "Where", "Evidence"], ...rows])}\n`);
+  }
+  for (const { source, outcome, reason } of documents.filter((document) => document.reason !== undefined)) {
+    print(`${outcome === "scanned" ? "Partly read" : "Not read"}: ${source}: ${reason}.`);
+  }
+  const read = documents.filter(({ outcome }) => outcome === "scanned").length;
+  print(`Alerts: ${alerts.length}. Files read: ${read} of ${documents.length}. Customers: ${roster.customers}.`);
+}
+
+export function matchCommand(program: Command): void {
+  program
+    .command("match")
+    .description("Look for a roster's customers in local files, with no server")
+    .argument("<files...>", "documents of any format")
+    .requiredOption("--roster <file>", "the customers, as CSV, XLSX or JSON Lines")
+    .addOption(
+      new Option("--min-confidence <level>", "the weakest evidence to alert on")
+        .choices(["low", "medium", "high"])
+        .default("medium"),
+    )
+    .option("--phone-region <country>", "the country of phones that have no country code", "IT")
+    .option("--json", "print the result as one JSON object")
+    .action(async (paths: string[], { roster, minConfidence, phoneRegion, json }: Options) => {
+      const { matchLocalFiles } = await import("../../shared/matching/local-match.ts");
+      const result = await matchLocalFiles(roster, paths, {
+        env: process.env,
+        region: phoneRegion,
+        minConfidence,
+        onProgress: (text) => progress.update(text),
+        onRefusal(text, count) {
+          if (count <= MOST_REFUSALS_SHOWN) {
+            note(`Refused ${roster}, ${text}.`);
+          }
+        },
+      });
+      if (result.roster.refused > MOST_REFUSALS_SHOWN) {
+        note(`${result.roster.refused} rows were refused in all. \`spoor roster check\` lists them.`);
+      }
+      if (json) {
+        printJson(result);
+      } else {
+        printSummary(result);
+      }
+    });
+}

@@ -1,0 +1,7 @@
+import type { Command } from "commander";
+import { rosterCheckCommand } from "./roster-check.ts";
+
+export function rosterCommand(program: Command): void {
+  const roster = program.command("roster").description("Check and manage the customers that sweeps look for");
+  rosterCheckCommand(roster);
+}

@@ -1,0 +1,101 @@
+import { sha256 } from "../../../shared/bus/chunks.ts";
+import { Failure } from "../../../shared/errors.ts";
+import { ParserPool } from "../../../shared/extraction/pool.ts";
+import { Unreadable } from "../../../shared/extraction/reading.ts";
+import type { EdgeContext } from "../../../shared/runtime/service.ts";
+import type { DownloadSettings, ExtractionSettings } from "../../../shared/settings/documents.ts";
+import type { Download, DownloadResult, ExtractedDocument } from "../../../streams/documents.ts";
+import { failureOfError, failureOfStatus } from "./failures.ts";
+import { Fetcher, type Response } from "./fetcher.ts";
+import { Renderer } from "./renderer.ts";
+
+function atMost(length: number, header: string | undefined): string | undefined {
+  return header !== undefined && header.length <= length ? header : undefined;
+}
+
+/** Takes a URL through the three pools: download, parse, and render where the page needs it. */
+export class Downloader {
+  readonly #signal: AbortSignal;
+  readonly #parsers: ParserPool;
+  readonly #fetcher: Fetcher;
+  readonly #renderer: Renderer;
+
+  constructor(context: EdgeContext, settings: DownloadSettings & ExtractionSettings) {
+    this.#signal = context.signal;
+    this.#parsers = new ParserPool(settings);
+    this.#fetcher = new Fetcher(
+      context.guard,
+      settings,
+      settings.SPOOR_DOWNLOAD_MAX_BYTES,
+      () => this.#parsers.isBehind,
+    );
+    this.#renderer = new Renderer(context, settings);
+  }
+
+  /** Throws only for a fault of this node, which says nothing of the URL. */
+  async download(download: Download, index: number): Promise<DownloadResult> {
+    let response: Response;
+    try {
+      response = await this.#fetcher.fetch(download, this.#signal);
+    } catch (error) {
+      this.#signal.throwIfAborted();
+      return error instanceof Unreadable
+        ? { index, outcome: "unreadable", reason: error.message, bytes: 0 }
+        : { index, ...failureOfError(error) };
+    }
+    const { status } = response;
+    if (status === 304 && (download.etag ?? download.lastModified) !== undefined) {
+      return { index, outcome: "unchanged" };
+    }
+    if (status === 404 || status === 410) {
+      return { index, outcome: "gone", status };
+    }
+    // Any other success, such as 202 or 206, is not the whole document.
+    return status === 200 || status === 203 ? this.#read(response, index) : { index, ...failureOfStatus(status) };
+  }
+
+  async close(): Promise<void> {
+    this.#parsers.close();
+    await Promise.all([this.#fetcher.close(), this.#renderer.close()]);
+  }
+
+  async #read(response: Response, index: number): Promise<DownloadResult> {
+    const { body, header, bytesDownloaded: bytes } = response;
+    const charset = /charset="?([\w-]+)/i.exec(header("content-type") ?? "")?.[1];
+    const extraction = await this.#parsers.extract(body, charset);
+    if ("unreadable" in extraction) {
+      return { index, outcome: "unreadable", reason: extraction.unreadable, bytes };
+    }
+    const { document, needsScripts } = extraction;
+    const read = { index, outcome: "read", contentHash: sha256(body), bytes } as const;
+    if (needsScripts) {
+      // No validators: a shell that has not changed may still load other data.
+      return { ...read, ...(await this.#withScripts(response, document)) };
+    }
+    const validators = { etag: atMost(500, header("etag")), lastModified: atMost(100, header("last-modified")) };
+    return { ...read, ...validators, document, rendered: false };
+  }
+
+  /** The source's text stays too, since a script may remove what anyone can still read there. */
+  async #withScripts(response: Response, source: ExtractedDocument) {
+    let reason: string;
+    try {
+      const html = await this.#renderer.render(response);
+      const extraction = await this.#parsers.extract(Buffer.from(html), "utf-8");
+      if ("document" in extraction) {
+        const { pieces, unread } = extraction.document;
+        const changed = source.pieces.filter(({ text }) => !pieces.some((piece) => piece.text === text));
+        return { document: { ...source, pieces: [...pieces, ...changed], unread }, rendered: true };
+      }
+      reason = extraction.unreadable;
+    } catch (error) {
+      if (!(error instanceof Failure)) {
+        throw error;
+      }
+      reason = error.message;
+    }
+    this.#signal.throwIfAborted();
+    const unread = [{ place: [], reason: `its scripts were not run: ${reason}`.slice(0, 500) }];
+    return { document: { ...source, unread }, rendered: false };
+  }
+}

@@ -1,0 +1,141 @@
+import type { Agent } from "undici";
+import { guardedAgent } from "../../../shared/egress/agent.ts";
+import type { EgressGuard } from "../../../shared/egress/guard.ts";
+import { Failure, GiveUp } from "../../../shared/errors.ts";
+import { version } from "../../../shared/package.ts";
+import { Slots } from "../../../shared/runtime/slots.ts";
+import type { DownloadSettings } from "../../../shared/settings/documents.ts";
+import type { Download } from "../../../streams/documents.ts";
+import { ACCEPTED_ENCODINGS, decode, receive, tooLarge } from "./body.ts";
+import { HostClosed, Hosts, retryAfterMs } from "./hosts.ts";
+
+const MOST_REDIRECTS = 10;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const SILENCE_MS = 30_000;
+/** Where a host says that it is called too often, but not for how long. */
+const USUAL_PAUSE_MS = 2000;
+const HEADERS = {
+  "user-agent": `Mozilla/5.0 (compatible; Spoor/${version}; sweep)`,
+  accept: "*/*",
+  "accept-encoding": ACCEPTED_ENCODINGS,
+};
+
+export interface Response {
+  /** After any redirects. */
+  readonly url: URL;
+  readonly status: number;
+  header(name: string): string | undefined;
+  /** Empty unless the status is a success. */
+  readonly body: Buffer;
+  readonly bytesDownloaded: number;
+}
+
+function webUrl(address: string, base?: URL): URL {
+  const url = URL.canParse(address, base?.href) ? new URL(address, base) : undefined;
+  if (url === undefined || !/^https?:$/.test(url.protocol)) {
+    throw new GiveUp(
+      base === undefined ? "it is not an http or https URL" : "it redirects to something other than a web address",
+    );
+  }
+  return url;
+}
+
+/** Downloads with one GET, through the guard. It sends no cookie and no password, not even one in the URL. */
+export class Fetcher {
+  readonly #settings: DownloadSettings;
+  readonly #mostBytes: number;
+  readonly #agent: Agent;
+  readonly #hosts: Hosts;
+  readonly #slots: Slots;
+  readonly #isBehind: () => boolean;
+
+  /** While `isBehind` holds, the pool shrinks to its minimum, so that bodies do not pile up unread. */
+  constructor(guard: EgressGuard, settings: DownloadSettings, mostBytes: number, isBehind: () => boolean) {
+    this.#settings = settings;
+    this.#mostBytes = mostBytes;
+    this.#agent = guardedAgent(guard, { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+    this.#hosts = new Hosts(settings);
+    this.#slots = new Slots(settings.SPOOR_DOWNLOAD_POOL_MAX);
+    this.#isBehind = isBehind;
+  }
+
+  async fetch({ url: address, etag, lastModified }: Download, signal: AbortSignal): Promise<Response> {
+    const headers = { ...HEADERS, "if-none-match": etag, "if-modified-since": lastModified };
+    let url = webUrl(address);
+    let hasWaited = false;
+    for (let requests = 0; requests <= MOST_REDIRECTS; requests += 1) {
+      const response = await this.#inTurn(url, headers, signal);
+      const location = response.header("location");
+      const waitMs = this.#pauseAskedBy(response);
+      if (waitMs !== undefined && hasWaited) {
+        throw new HostClosed(waitMs);
+      }
+      if (waitMs !== undefined) {
+        hasWaited = true;
+      } else if (REDIRECTS.has(response.status) && location !== undefined) {
+        // Servers send a path's accents as raw UTF-8, and headers are read as Latin-1.
+        url = webUrl(Buffer.from(location, "latin1").toString(), url);
+      } else {
+        return response;
+      }
+    }
+    throw new GiveUp(`it redirects more than ${MOST_REDIRECTS} times`);
+  }
+
+  close(): Promise<void> {
+    return this.#agent.destroy();
+  }
+
+  #pauseAskedBy({ status, header }: Response): number | undefined {
+    const waitMs = status === 429 || status === 503 ? retryAfterMs(header("retry-after"), Date.now()) : undefined;
+    return status === 429 ? (waitMs ?? USUAL_PAUSE_MS) : waitMs;
+  }
+
+  #inTurn(url: URL, headers: Record<string, string | undefined>, signal: AbortSignal): Promise<Response> {
+    return this.#hosts.visit(url.hostname, signal, (turn) => {
+      const pool = this.#isBehind() ? this.#slots.below(this.#settings.SPOOR_DOWNLOAD_POOL_MIN) : this.#slots;
+      return pool.run(async () => {
+        await turn();
+        const response = await this.#get(url, headers, signal);
+        // Before the slot is given up, so that the next request already waits.
+        this.#hosts.close(url.hostname, this.#pauseAskedBy(response) ?? 0);
+        return response;
+      });
+    });
+  }
+
+  async #get(url: URL, headers: Record<string, string | undefined>, stopping: AbortSignal): Promise<Response> {
+    stopping.throwIfAborted();
+    const request = new AbortController();
+    const seconds = this.#settings.SPOOR_DOWNLOAD_SECONDS;
+    const timer = setTimeout(
+      () => request.abort(new Failure(`the download took more than ${seconds} s`)),
+      seconds * 1000,
+    );
+    try {
+      const path = url.pathname + url.search;
+      const reply = await this.#agent.request({
+        origin: url.origin,
+        path,
+        method: "GET",
+        headers,
+        signal: request.signal,
+      });
+      const status = reply.statusCode;
+      const header = (name: string): string | undefined => [reply.headers[name]].flat()[0];
+      if (status >= 300) {
+        await reply.body.dump();
+        return { url, status, header, body: Buffer.alloc(0), bytesDownloaded: 0 };
+      }
+      if (Number(header("content-length")) > this.#mostBytes) {
+        reply.body.on("error", () => undefined).destroy();
+        throw tooLarge(this.#mostBytes);
+      }
+      const sent = await receive(reply.body, this.#mostBytes);
+      const body = await decode(sent, header("content-encoding"), this.#mostBytes);
+      return { url, status, header, body, bytesDownloaded: sent.length };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}

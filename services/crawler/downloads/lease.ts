@@ -1,0 +1,69 @@
+import type { LeaseContext } from "../../../shared/leases/holding.ts";
+import { type Download, type DownloadResult, downloadsParcel } from "../../../streams/documents.ts";
+import type { Downloader } from "./downloader.ts";
+
+const DOWNLOADS_AT_ONCE = 16;
+const PARCEL_RESULTS = 32;
+const PARCEL_CHARACTERS = 2_000_000;
+/** A result waits this long at most for others to share its parcel. */
+const PARCEL_WAIT_MS = 500;
+/** With nothing to send for this long, an empty parcel tells the dispatcher that the lease is alive. */
+const SILENCE_MS = 20_000;
+
+function lengthOf(result: DownloadResult): number {
+  return result.outcome === "read" ? result.document.pieces.reduce((sum, { text }) => sum + text.length, 0) : 0;
+}
+
+/** Gathers results into parcels. */
+class Packer {
+  readonly #context: LeaseContext;
+  #results: DownloadResult[] = [];
+  #length = 0;
+  #sentAt = Date.now();
+
+  constructor(context: LeaseContext) {
+    this.#context = context;
+  }
+
+  async add(result: DownloadResult): Promise<void> {
+    this.#results.push(result);
+    this.#length += lengthOf(result);
+    if (this.#results.length >= PARCEL_RESULTS || this.#length >= PARCEL_CHARACTERS) {
+      await this.flush();
+    }
+  }
+
+  async flush(): Promise<void> {
+    const results = this.#results;
+    if (results.length > 0 || Date.now() - this.#sentAt >= SILENCE_MS) {
+      this.#results = [];
+      this.#length = 0;
+      this.#sentAt = Date.now();
+      await this.#context.sendParcel(downloadsParcel, { results });
+    }
+  }
+}
+
+/** Downloads a lease's URLs, and sends the results as they come. */
+export async function downloadAll(
+  downloads: readonly Download[],
+  downloader: Downloader,
+  context: LeaseContext,
+): Promise<void> {
+  const packer = new Packer(context);
+  // A parcel that is not sent shows in the lease's report, and the dispatcher issues its URLs again.
+  const timer = setInterval(() => packer.flush().catch(() => undefined), PARCEL_WAIT_MS);
+  const queue = downloads.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, download] of queue) {
+      await packer.add(await downloader.download(download, index));
+    }
+  };
+  const endings = await Promise.allSettled(Array.from({ length: DOWNLOADS_AT_ONCE }, work));
+  clearInterval(timer);
+  await packer.flush();
+  const failure = endings.find((ending) => ending.status === "rejected");
+  if (failure !== undefined) {
+    throw failure.reason;
+  }
+}

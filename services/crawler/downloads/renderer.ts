@@ -1,0 +1,88 @@
+import type { BrowserContext } from "playwright";
+import { Chromium } from "../../../shared/browser/chromium.ts";
+import { Failure, messageOf } from "../../../shared/errors.ts";
+import { Restarts } from "../../../shared/extraction/restarts.ts";
+import type { EdgeContext } from "../../../shared/runtime/service.ts";
+import { Slots } from "../../../shared/runtime/slots.ts";
+import type { DownloadSettings, ExtractionSettings } from "../../../shared/settings/documents.ts";
+import { settlesWithin } from "../../../shared/waiting.ts";
+import type { Response } from "./fetcher.ts";
+
+const NAVIGATION_MS = 25_000;
+const QUIET_MS = 8000;
+/** Covers a page whose script never gives the thread back. */
+const RENDERING_MS = 45_000;
+const NOT_TEXT = new Set(["image", "media", "font"]);
+
+async function htmlAfterScripts(context: BrowserContext, { url, body, header }: Response): Promise<string> {
+  const page = await context.newPage();
+  let isServed = false;
+  await page.route("**/*", (route) => {
+    if (isServed) {
+      return NOT_TEXT.has(route.request().resourceType()) ? route.abort() : route.continue();
+    }
+    // The page itself is already here, and is not asked for twice.
+    isServed = true;
+    return route.fulfill({ body, contentType: header("content-type")?.replace(/^[^;]*/, "text/html") ?? "text/html" });
+  });
+  await page.goto(url.href, { waitUntil: "domcontentloaded", timeout: NAVIGATION_MS });
+  // A page that polls is never quiet, and is taken as it stands.
+  await page.waitForLoadState("networkidle", { timeout: QUIET_MS }).catch(() => undefined);
+  const frames = page.frames().filter((frame) => frame !== page.mainFrame());
+  const framed = await Promise.all(frames.map((frame) => frame.content().catch(() => "")));
+  return [await page.content(), ...framed].join("\n");
+}
+
+/** Runs the scripts of the few pages that need them, in the browser that scans use. */
+export class Renderer {
+  readonly #context: EdgeContext;
+  readonly #settings: DownloadSettings;
+  readonly #slots: Slots;
+  readonly #restarts: Restarts;
+  #chromium: Chromium | undefined;
+
+  constructor(context: EdgeContext, settings: DownloadSettings & ExtractionSettings) {
+    this.#context = context;
+    this.#settings = settings;
+    this.#slots = new Slots(settings.SPOOR_RENDER_POOL_MAX);
+    this.#restarts = new Restarts("rendering", settings);
+  }
+
+  /** The page's HTML once its scripts have run. Throws `Failure` with the reason where they could not. */
+  render(response: Response): Promise<string> {
+    const { SPOOR_RENDER_POOL_MIN: least, SPOOR_RENDER_POOL_MAX: most } = this.#settings;
+    if (most === 0) {
+      throw new Failure("rendering is turned off");
+    }
+    const pool = this.#context.browserSlots.free === 0 ? this.#slots.below(least) : this.#slots;
+    return pool.run(async () => {
+      await this.#restarts.permit(this.#context.signal);
+      this.#context.signal.throwIfAborted();
+      const html = await this.#inBrowser(response);
+      if (html === undefined) {
+        throw new Failure("the page did not finish loading in the browser");
+      }
+      return html;
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#chromium?.release();
+  }
+
+  /** A page that fails gives nothing. Only a browser that fails counts against the pool. */
+  async #inBrowser(response: Response): Promise<string | undefined> {
+    this.#chromium ??= Chromium.hold(this.#context);
+    try {
+      const html = await this.#chromium.withContext("sweep", async (context) => {
+        const rendering = htmlAfterScripts(context, response).catch(() => undefined);
+        return (await settlesWithin(RENDERING_MS, rendering)) ? rendering : undefined;
+      });
+      this.#restarts.succeeded();
+      return html;
+    } catch (error) {
+      this.#restarts.failed(messageOf(error));
+      throw new Failure(messageOf(error));
+    }
+  }
+}

@@ -1,0 +1,18 @@
+import type { EdgeService } from "../../shared/runtime/service.ts";
+import { downloads } from "./downloads/index.ts";
+
+/** Visits pages for scans, and downloads and extracts documents for sweeps. */
+export const crawler: EdgeService = {
+  side: "edge",
+  name: "crawler",
+  start(context) {
+    const parts = [downloads(context)];
+    return {
+      handlers: parts.flatMap(({ handlers }) => handlers),
+      timers: parts.flatMap(({ timers = [] }) => timers),
+      async stop() {
+        await Promise.all(parts.map((part) => part.stop?.()));
+      },
+    };
+  },
+};

@@ -1,0 +1,38 @@
+import { encrypted, Unreadable } from "../reading.ts";
+import type { Format } from "../source.ts";
+
+const WORD_97 = 0xc1;
+const ENCRYPTED = 0x100;
+
+/** word-extractor drops a field's code, and with it a link's target. */
+function linksIn(stream: Buffer): string {
+  const codes = stream.toString("latin1").replaceAll("\0", "");
+  return Array.from(codes.matchAll(/HYPERLINK +"([ !#-~]{1,500})"/g), ([, target]) => target).join("\n");
+}
+
+export const doc: Format = {
+  name: "doc",
+  matches: ({ stream }) => stream("WordDocument") !== undefined,
+  async read({ bytes, stream }, reading) {
+    const main = stream("WordDocument") ?? Buffer.alloc(0);
+    if (main.readUInt16LE(10) & ENCRYPTED) {
+      throw encrypted();
+    }
+    if (main.readUInt16LE(2) < WORD_97 - 1) {
+      throw new Unreadable("it is from Word 95 or earlier");
+    }
+    const { default: WordExtractor } = await import("word-extractor");
+    const file = await new WordExtractor().extract(bytes);
+    const before = reading.textLength;
+    reading.add(file.getBody());
+    reading.add(file.getTextboxes(), "text boxes");
+    reading.add(file.getHeaders({ includeFooters: true }), "header or footer");
+    reading.add(`${file.getFootnotes()}\n${file.getEndnotes()}`, "notes");
+    reading.add(file.getAnnotations(), "comments");
+    if (reading.textLength === before) {
+      // The library gives nothing, and no error, for some files that have text.
+      reading.skip("no text could be taken from it");
+    }
+    reading.add(linksIn(main), "links");
+  },
+};

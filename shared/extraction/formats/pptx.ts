@@ -1,0 +1,26 @@
+import { posix } from "node:path";
+import { partText, readEmbedded, readParts, relationshipsOf } from "../office-markup.ts";
+import type { Format } from "../source.ts";
+
+export const pptx: Format = {
+  name: "pptx",
+  matches: ({ zip }) => zip?.has("ppt/presentation.xml") ?? false,
+  async read({ zip }, reading) {
+    if (zip === undefined) {
+      return;
+    }
+    const before = reading.textLength;
+    for (const [at, slide] of zip.names(/^ppt\/slides\/[^/]+\.xml$/).entries()) {
+      const texts = [await partText(zip, slide)];
+      for (const { Type = "", Target = "" } of await relationshipsOf(zip, slide)) {
+        if (/\/(?:notesSlide|comments|diagramData)$/.test(Type)) {
+          texts.push(await partText(zip, posix.resolve("/ppt/slides", Target).slice(1)));
+        }
+      }
+      reading.add(texts.join(""), `slide ${at + 1}`);
+    }
+    const textLength = reading.textLength - before;
+    await readParts(zip, reading, { master: /^ppt\/(?:slide|notes|handout)Masters\/[^/]+\.xml$/ });
+    await readEmbedded(zip, reading, textLength);
+  },
+};

@@ -1,0 +1,169 @@
+import { Parser } from "htmlparser2";
+import { jsonText } from "./json-text.ts";
+import { Layout } from "./layout.ts";
+
+export interface HtmlText {
+  readonly body: string;
+  /** Scripts, and the JSON in them. */
+  readonly scripts: string;
+  /** Link targets that are not in the body. */
+  readonly links: string;
+  readonly needsScripts: boolean;
+}
+
+/** Any other element parts words. */
+const INLINE = new Set(
+  "a abbr b bdi bdo big cite code del em font i ins kbd mark nobr q s samp small span strike strong sub sup tt u var wbr".split(
+    " ",
+  ),
+);
+/** Only what may be personal data goes into the body: the rest would push a name and its phone apart. */
+const TELLING = /@|%40|&#(?:64|x40);|\d(?:[ ./-]?\d){7}|^(?:mailto|tel|sms|callto):|[A-Z]{6}\d\d[A-Z]/i;
+const SILENT_ATTRIBUTES = /^(?:class|id|style|src|srcset|d|points|viewbox|transform|integrity|width|height|for|name)$/;
+const HIDDEN = /display:\s*none/;
+const CONCATENATION = /['"]\s*(?:\+|;\s*(\w+)\s*(?:\+=|=\s*\1\s*\+))\s*['"]/g;
+const WRITES_CONTENT =
+  /document\.write(?:ln)?\((?!.{0,20}<scr)|\b(?:atob|fromCharCode|unescape)\([\s\S]{0,400}(?:mailto|innerHTML|textContent)/;
+const FETCHES = /\bfetch\(|XMLHttpRequest|\.(?:ajax|getJSON|DataTable)\(|\baxios\b/;
+const FILLS = /innerHTML|innerText|textContent|insertAdjacent|insertRow|\.(?:html|append|DataTable)\(/;
+const MOUNT_POINT = /^(?:root|app|__next|__nuxt|app-root|tbody)$/;
+const MOST_INLINE_SCRIPT = 1000;
+const MOST_TEXT_OF_A_SHELL = 200;
+
+/** Cloudflare's e-mail protection: hexadecimal bytes, of which the first is XORed into the rest. */
+function unprotect(hex: string): string {
+  const [key = 0, ...bytes] = Buffer.from(hex, "hex");
+  return Buffer.from(bytes.map((byte) => byte ^ key)).toString();
+}
+
+class PageReader {
+  readonly layout = new Layout();
+  readonly scripts: string[] = [];
+  readonly links = new Set<string>();
+  hasScripts = false;
+  looksUnfinished = false;
+  shownLength = 0;
+  /** An element whose text is taken apart from the flow, and what to do with it. */
+  #capture: { depth: number; text: string; take(text: string): void } | undefined;
+  #depth = 0;
+  #emptyMount = false;
+
+  onopentag(tag: string, attributes: Record<string, string>): void {
+    this.#depth += 1;
+    this.#emptyMount = MOUNT_POINT.test(attributes.id ?? "") || MOUNT_POINT.test(tag);
+    if (tag === "tr") {
+      this.layout.startRow();
+    } else if (!INLINE.has(tag) && tag !== "script") {
+      this.layout.endLine();
+    }
+    const take = this.#capture === undefined ? this.#takerOf(tag, attributes) : undefined;
+    if (take !== undefined) {
+      this.#capture = { depth: this.#depth, text: "", take };
+    }
+    this.#readAttributes(tag, attributes);
+  }
+
+  ontext(text: string): void {
+    if (this.#capture === undefined) {
+      this.shownLength += text.trim().length;
+      this.layout.write(text);
+    } else {
+      this.#capture.text += text;
+    }
+    this.#emptyMount &&= /^\s*(?:(?:loading|caricamento)\b.{0,30})?$/is.test(text);
+  }
+
+  onclosetag(tag: string): void {
+    this.looksUnfinished ||= this.#emptyMount;
+    if (this.#capture?.depth === this.#depth) {
+      this.#capture.take(this.#capture.text);
+      this.#capture = undefined;
+    }
+    this.#depth -= 1;
+    if (tag === "tr") {
+      this.layout.endRow();
+    } else if (tag === "td" || tag === "th") {
+      this.layout.endCell();
+    } else if (!INLINE.has(tag) && tag !== "script") {
+      this.layout.endLine();
+    }
+  }
+
+  oncomment(comment: string): void {
+    this.layout.aside(/<[a-z]/i.test(comment) ? htmlText(comment.replaceAll("<!", "< !")).body : comment);
+  }
+
+  #takerOf(tag: string, attributes: Record<string, string>): ((text: string) => void) | undefined {
+    const { style = "", type = "", "data-cfemail": hex } = attributes;
+    if (tag === "script") {
+      this.hasScripts ||= /^$|javascript|module/i.test(type);
+      return (code) => this.#readScript(code, type);
+    }
+    if (tag === "style") {
+      return () => undefined;
+    }
+    if (hex !== undefined) {
+      return () => this.layout.write(` ${unprotect(hex)} `);
+    }
+    if (!INLINE.has(tag)) {
+      return undefined;
+    }
+    if (style.includes("bidi-override") || (tag === "bdo" && attributes.dir === "rtl")) {
+      return (text) => this.layout.write([...text].reverse().join(""));
+    }
+    // A decoy in the middle of an address.
+    return "hidden" in attributes || HIDDEN.test(style) ? (text) => this.layout.aside(text) : undefined;
+  }
+
+  #readAttributes(tag: string, attributes: Record<string, string>): void {
+    for (const name in attributes) {
+      const value = attributes[name] ?? "";
+      if (name === "href" && value.includes("/email-protection#")) {
+        this.layout.aside(unprotect(value.slice(value.indexOf("#") + 1)));
+      } else if (name === "href" && tag !== "a" && tag !== "area") {
+        // Style sheets and icons.
+      } else if (name === "data-domain") {
+        const user = attributes["data-user"] ?? attributes["data-name"];
+        this.layout.aside(user === undefined ? "" : `${user}@${value}`);
+      } else if (name === "srcdoc") {
+        this.layout.aside(htmlText(value).body);
+      } else if (isShown(tag, name) || (!SILENT_ATTRIBUTES.test(name) && isTelling(value))) {
+        this.layout.aside(/^[[{]/.test(value) ? (jsonText(value) ?? value) : value.replace(CONCATENATION, ""));
+      } else if (name === "href" && !value.startsWith("data:")) {
+        this.links.add(value);
+      }
+    }
+  }
+
+  #readScript(code: string, type: string): void {
+    this.looksUnfinished ||= WRITES_CONTENT.test(code) || (FETCHES.test(code) && FILLS.test(code));
+    const text =
+      (type.includes("json") ? jsonText(code) : undefined) ?? code.replace(CONCATENATION, "").replaceAll("\t", " ");
+    if (text.length <= MOST_INLINE_SCRIPT && isTelling(text)) {
+      this.layout.aside(text);
+    } else {
+      this.scripts.push(text.trim());
+    }
+  }
+}
+
+function isShown(tag: string, attribute: string): boolean {
+  return (
+    attribute === "alt" || (attribute === "value" && tag === "input") || (attribute === "content" && tag === "meta")
+  );
+}
+
+function isTelling(value: string): boolean {
+  return TELLING.test(value) && !value.startsWith("data:");
+}
+
+export function htmlText(html: string): HtmlText {
+  const reader = new PageReader();
+  new Parser(reader).end(html);
+  return {
+    body: reader.layout.finish(),
+    scripts: reader.scripts.filter(Boolean).join("\n"),
+    links: [...reader.links].join("\n"),
+    needsScripts: reader.hasScripts && (reader.looksUnfinished || reader.shownLength < MOST_TEXT_OF_A_SHELL),
+  };
+}

@@ -1,0 +1,49 @@
+import { asCell } from "./layout.ts";
+
+/** An item of a list with more values than this is a collection, and not one record. */
+const MOST_CELLS_A_RECORD = 300;
+/** Left out, as a table's headings are from its rows. Any other key may itself be data. */
+const FIELD_NAME = /^[@$]?[A-Za-z_-]*$/;
+
+function isScalar(value: unknown): boolean {
+  return typeof value !== "object" || value === null;
+}
+
+function childrenOf(value: unknown): unknown[] {
+  if (Array.isArray(value)) {
+    return value;
+  }
+  return Object.entries(value ?? {}).flatMap(([key, child]) => (FIELD_NAME.test(key) ? [child] : [key, child]));
+}
+
+/** Adds the values under this one, and returns false once they are too many. */
+function flatten(value: unknown, cells: string[]): boolean {
+  if (!isScalar(value)) {
+    return childrenOf(value).every((child) => flatten(child, cells));
+  }
+  return cells.push(asCell(String(value ?? ""))) <= MOST_CELLS_A_RECORD;
+}
+
+function addLines(value: unknown, isRecord: boolean, lines: string[]): void {
+  const cells: string[] = [];
+  const children = isScalar(value) ? [] : childrenOf(value);
+  const isFlat = !Array.isArray(value) && children.every(isScalar);
+  if ((isRecord || isFlat) && flatten(value, cells)) {
+    lines.push(cells.join("\t"));
+    return;
+  }
+  for (const child of children) {
+    addLines(child, Array.isArray(value), lines);
+  }
+}
+
+/** A JSON text's values, with each record as one row. Nothing where it is not JSON. */
+export function jsonText(json: string, isRecord = false): string | undefined {
+  try {
+    const lines: string[] = [];
+    addLines(JSON.parse(json), isRecord, lines);
+    return lines.join("\n");
+  } catch {
+    return undefined;
+  }
+}

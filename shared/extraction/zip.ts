@@ -1,0 +1,65 @@
+import { buffer } from "node:stream/consumers";
+import yauzl from "yauzl";
+import { Bomb, encrypted, type Reading, Unreadable } from "./reading.ts";
+
+const MOST_ENTRIES = 100_000;
+
+/** A zip file whose declared sizes fit the limit. yauzl stops an entry that unpacks to more than it declared. */
+export class Zip {
+  readonly unpackedBytes: number;
+  readonly #file: yauzl.ZipFile;
+  readonly #entries: Map<string, yauzl.Entry>;
+
+  private constructor(file: yauzl.ZipFile, entries: Map<string, yauzl.Entry>) {
+    this.#file = file;
+    this.#entries = entries;
+    this.unpackedBytes = [...entries.values()].reduce((sum, { uncompressedSize }) => sum + uncompressedSize, 0);
+  }
+
+  static async open(bytes: Buffer, reading: Reading): Promise<Zip> {
+    // With its own decoding, yauzl refuses a whole archive for one name such as "../a". No name is used as a path here.
+    const file = await yauzl.fromBufferPromise(bytes, { decodeStrings: false });
+    if (file.entryCount > MOST_ENTRIES) {
+      throw new Bomb(`it holds more than ${MOST_ENTRIES.toLocaleString("en")} files`);
+    }
+    const entries = new Map<string, yauzl.Entry>();
+    for await (const entry of file.eachEntry()) {
+      const name = yauzl.getFileNameLowLevel(entry.generalPurposeBitFlag, entry.fileNameRaw, entry.extraFields, false);
+      if (!name.endsWith("/")) {
+        entries.set(entries.has(name) ? `${name} (${entries.size + 1})` : name, entry);
+      }
+    }
+    const zip = new Zip(file, entries);
+    reading.unpack(zip.unpackedBytes);
+    return zip;
+  }
+
+  /** In natural order, so that slide 10 follows slide 9. */
+  names(pattern = /./): string[] {
+    const names = [...this.#entries.keys()].filter((name) => pattern.test(name));
+    return names.length > 1 ? names.sort(new Intl.Collator("en", { numeric: true }).compare) : names;
+  }
+
+  has(name: string): boolean {
+    return this.#entries.has(name);
+  }
+
+  /** An entry that is missing is empty. */
+  async bytes(name: string): Promise<Buffer> {
+    const entry = this.#entries.get(name);
+    if (entry === undefined) {
+      return Buffer.alloc(0);
+    }
+    if (entry.isEncrypted()) {
+      throw encrypted();
+    }
+    if (!entry.canDecodeFileData()) {
+      throw new Unreadable("it is packed with a method other than deflate");
+    }
+    return buffer(await this.#file.openReadStreamPromise(entry));
+  }
+
+  async text(name: string): Promise<string> {
+    return (await this.bytes(name)).toString();
+  }
+}
