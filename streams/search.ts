@@ -77,6 +77,8 @@ export const plannedQueries = topic({
     roster: z.object({ version: z.int(), customers: z.int(), neverSearched: z.int() }).optional(),
     groups: z.array(queryGroup),
     budgetSpent: z.boolean(),
+    /** Why the page could not be planned. */
+    error: z.string().optional(),
   }),
 });
 

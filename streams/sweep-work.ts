@@ -86,6 +86,7 @@ const verdict = z.discriminatedUnion("verdict", [
   z.object({ verdict: z.literal("blacklisted"), entry: z.string(), reason: z.string() }),
   z.object({ verdict: z.literal("retained"), reading, readAt: timestamp }),
   z.object({ verdict: z.literal("unreadable"), reason: z.string(), bytes: z.int() }),
+  z.object({ verdict: z.literal("failed"), reason: z.string() }),
   /** `reading` is what a 304 would stand for. */
   z.object({ verdict: z.literal("download"), reading: reading.optional(), ...validators }),
 ]);

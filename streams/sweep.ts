@@ -12,6 +12,10 @@ export type SweepStage = z.infer<typeof sweepStage>;
 export const sweepStatus = z.enum(["running", "paused", "cancelling", "completed", "failed", "cancelled"]);
 export type SweepStatus = z.infer<typeof sweepStatus>;
 
+export function hasEnded(status: SweepStatus): boolean {
+  return status === "completed" || status === "failed" || status === "cancelled";
+}
+
 export const urlOutcome = z.enum(["scanned", "blacklisted", "unreadable", "failed"]);
 export type UrlOutcome = z.infer<typeof urlOutcome>;
 

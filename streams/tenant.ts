@@ -3,6 +3,8 @@ import { command, consumer, question, stream, topic } from "./declare.ts";
 import { searchChoices, webUrl } from "./search.ts";
 import { bytes, timestamp, token } from "./subjects.ts";
 
+export const defaultPhoneRegion = "IT";
+
 const settings = z.object({
   name: z.string().min(1).max(200),
   recipients: z.array(z.email()).max(50),

@@ -1,0 +1,123 @@
+import { z } from "zod";
+import type { Sql } from "../../shared/database/database.ts";
+import { parseInput } from "../../shared/errors.ts";
+import type { CoreContext, Envelope } from "../../shared/runtime/service.ts";
+import { type Page, pageOf } from "../../shared/sweeps/batches.ts";
+import { describeTarget, parseTarget, type Target, targetsCovering } from "../../shared/sweeps/blacklist-targets.ts";
+import { isFirstTime, storable } from "../../shared/sweeps/storing.ts";
+import { shortKey } from "../../shared/sweeps/urls.ts";
+import type { addToBlacklist, BlacklistEntry, listBlacklist, removeFromBlacklist } from "../../streams/blacklist.ts";
+
+const GLOBAL = "";
+const MOST_EXCLUSIONS = 30;
+
+interface Row extends Target {
+  readonly key: string;
+  readonly tenant: string;
+  readonly reason: string;
+  readonly addedAt: Date;
+  readonly expiresAt: Date | null;
+}
+
+function toEntry({ kind, value, tenant, reason, addedAt, expiresAt }: Row): BlacklistEntry {
+  const times = { addedAt: addedAt.toISOString(), expiresAt: expiresAt?.toISOString() ?? null };
+  return { kind, value, tenant: tenant || null, reason, ...times };
+}
+
+function keyOf(target: Target): string {
+  return shortKey(describeTarget(target));
+}
+
+function inForce(sql: Sql, tenant: string | undefined) {
+  return sql`tenant in (${GLOBAL}, ${tenant ?? GLOBAL}) and (expires_at is null or expires_at > now())`;
+}
+
+export function addEntries(
+  { tenant = GLOBAL, reason, expiresAt, entries }: z.output<typeof addToBlacklist.topic.schema>,
+  { transaction, messageId }: CoreContext & Envelope,
+): Promise<{ stored: number }> {
+  const byKey = new Map(entries.map(parseTarget).map((target) => [keyOf(target), target]));
+  const targets = [...byKey.values()];
+  return transaction(async ({ sql }) => {
+    if (await isFirstTime(sql, messageId)) {
+      await sql`
+        insert into entry (key, kind, value, tenant, reason, expires_at)
+        select given.*, ${tenant}, ${storable(reason)}, ${expiresAt ?? null}::timestamptz
+        from unnest(${[...byKey.keys()]}::uuid[], ${targets.map(({ kind }) => kind)}::text[],
+                    ${targets.map(({ value }) => value)}::text[]) as given (key, kind, value)
+        order by key
+        on conflict (key, tenant) do update set reason = excluded.reason, expires_at = excluded.expires_at`;
+    }
+    return { stored: targets.length };
+  });
+}
+
+export function removeEntries(
+  { tenant = GLOBAL, entries }: z.output<typeof removeFromBlacklist.topic.schema>,
+  { transaction, messageId }: CoreContext & Envelope,
+): Promise<{ removed: number }> {
+  const keys = entries.map(parseTarget).map(keyOf);
+  return transaction(async ({ sql }) => {
+    if (!(await isFirstTime(sql, messageId))) {
+      return { removed: 0 };
+    }
+    return { removed: (await sql`delete from entry where key = any(${keys}::uuid[]) and tenant = ${tenant}`).count };
+  });
+}
+
+export async function listEntries(
+  { tenant, kind, after, limit }: z.output<typeof listBlacklist.schema>,
+  { sql }: CoreContext,
+): Promise<Page<BlacklistEntry>> {
+  const [key, owner = GLOBAL] = after?.split(" ") ?? [];
+  const from = parseInput(z.guid().optional(), key, "page cursor");
+  const rows = await sql<(Row & { cursor: string })[]>`
+    select *, key || ' ' || tenant as cursor from entry
+    where ${tenant === undefined ? sql`(expires_at is null or expires_at > now())` : inForce(sql, tenant)}
+      ${kind === undefined ? sql`` : sql`and kind = ${kind}`}
+      ${from === undefined ? sql`` : sql`and (key, tenant) > (${from}::uuid, ${owner})`}
+    order by key, tenant limit ${limit}`;
+  return pageOf(rows, limit, toEntry);
+}
+
+/** For each canonical URL, the entries that cover it, the narrowest first. One round trip for the whole batch. */
+export async function entriesCovering(
+  sql: Sql,
+  tenant: string | undefined,
+  urls: readonly string[],
+): Promise<BlacklistEntry[][]> {
+  const candidates = urls.map((url) => targetsCovering(url).map(describeTarget));
+  const names = [...new Set(candidates.flat())];
+  const keysOf = (single: boolean) => names.filter((name) => name.startsWith("url ") === single).map(shortKey);
+  const rows = await sql<Row[]>`
+    select * from entry where key = any(${keysOf(true)}::uuid[]) and ${inForce(sql, tenant)}
+    union all
+    select * from entry where key = any(${keysOf(false)}::uuid[]) and kind <> 'url' and ${inForce(sql, tenant)}`;
+  // Found by their text again, so that not even a hash collision drops a wrong URL.
+  const found = new Map<string, BlacklistEntry[]>();
+  for (const row of rows) {
+    found.set(describeTarget(row), [...(found.get(describeTarget(row)) ?? []), toEntry(row)]);
+  }
+  return candidates.map((covering) => covering.flatMap((name) => found.get(name) ?? []));
+}
+
+export async function countDrops(sql: Sql, entries: readonly BlacklistEntry[]): Promise<void> {
+  const domains = entries.filter(({ kind }) => kind === "domain").map(({ value }) => value);
+  if (domains.length > 0) {
+    await sql`
+      insert into drop_count select domain, count(*) from unnest(${domains}::text[]) as domain group by 1 order by 1
+      on conflict (domain) do update set urls = drop_count.urls + excluded.urls`;
+  }
+}
+
+export async function domainsToExclude(sql: Sql, tenant: string): Promise<string[]> {
+  const rows = await sql<{ value: string }[]>`
+    select value from entry left join drop_count on domain = value
+    where kind = 'domain' and ${inForce(sql, tenant)}
+    order by urls desc nulls last, value limit ${MOST_EXCLUSIONS}`;
+  return [...new Set(rows.map(({ value }) => value))];
+}
+
+export async function forgetExpired({ sql }: CoreContext): Promise<void> {
+  await sql`delete from entry where expires_at < now()`;
+}

@@ -1,0 +1,48 @@
+import type { z } from "zod";
+import { retentionDays } from "../../shared/blobs/store.ts";
+import type { Sql } from "../../shared/database/database.ts";
+import type { CoreContext } from "../../shared/runtime/service.ts";
+import { urlKey } from "../../shared/sweeps/urls.ts";
+import type { downloaded, FetchResult } from "../../streams/sweep-work.ts";
+
+/** A day short of the blob's life, so that a sweep does not count on text that expires under it. */
+const REMEMBERED_DAYS = (retentionDays.documents ?? 30) - 1;
+
+export interface Fetched {
+  readonly key: string;
+  readonly result: Extract<FetchResult, { outcome: "read" | "unreadable" }>;
+  readonly checkedAt: Date;
+}
+
+export async function lastFetched(sql: Sql, urls: readonly string[]): Promise<(Fetched | undefined)[]> {
+  const keys = urls.map(urlKey);
+  const rows = await sql<Fetched[]>`
+    select key, result, checked_at from fetched
+    where key = any(${keys}::uuid[]) and stored_at > now() - make_interval(days => ${REMEMBERED_DAYS})`;
+  const byKey = new Map(rows.map((row) => [row.key, row]));
+  return keys.map((key) => byKey.get(key));
+}
+
+/** Only a later result replaces an earlier one. A failure says nothing of the document, and changes nothing. */
+export async function remember({ urls }: z.output<typeof downloaded.schema>, { sql }: CoreContext): Promise<void> {
+  const given = (...outcomes: FetchResult["outcome"][]) => {
+    const rows = urls
+      .filter(({ result }) => outcomes.includes(result.outcome))
+      .map(({ url, at, result }) => ({ key: urlKey(url), at, result }));
+    return sql`jsonb_to_recordset(${sql.json(rows)}) as given (key uuid, at timestamptz, result jsonb)`;
+  };
+  await sql`
+    with unchanged as (
+      update fetched set checked_at = at from ${given("unchanged")} where fetched.key = given.key and checked_at < at
+    ), gone as (
+      delete from fetched using ${given("gone")} where fetched.key = given.key and checked_at < at
+    )
+    insert into fetched select key, result, at, at from ${given("read", "unreadable")} order by key
+    on conflict (key) do update
+    set result = excluded.result, stored_at = excluded.stored_at, checked_at = excluded.checked_at
+    where excluded.checked_at > fetched.checked_at`;
+}
+
+export async function forgetOldDownloads({ sql }: CoreContext): Promise<void> {
+  await sql`delete from fetched where stored_at < now() - make_interval(days => ${REMEMBERED_DAYS})`;
+}

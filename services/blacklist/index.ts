@@ -1,0 +1,28 @@
+import { answer, type CoreService, handle } from "../../shared/runtime/service.ts";
+import { addToBlacklist, explainUrl, listBlacklist, removeFromBlacklist } from "../../streams/blacklist.ts";
+import { blacklistDownloads, blacklistExclusions, blacklistUrls } from "../../streams/sweep-consumers.ts";
+import { addEntries, forgetExpired, listEntries, removeEntries } from "./entries.ts";
+import { forgetOldDownloads, remember } from "./fetched.ts";
+import { explain, failUrls, filterUrls, listExclusions, listNoExclusions } from "./verdicts.ts";
+
+const HOUR_MS = 3_600_000;
+
+export const blacklist: CoreService = {
+  side: "core",
+  name: "blacklist",
+  concurrency: 4,
+  start: () => ({
+    handlers: [
+      handle(blacklistUrls, filterUrls, { onDead: failUrls }),
+      handle(blacklistExclusions, listExclusions, { onDead: listNoExclusions }),
+      handle(blacklistDownloads, remember),
+      handle(addToBlacklist, addEntries),
+      handle(removeFromBlacklist, removeEntries),
+    ],
+    answers: [answer(listBlacklist, listEntries), answer(explainUrl, explain)],
+    timers: [
+      { name: "forget expired entries", everyMs: HOUR_MS, run: forgetExpired },
+      { name: "forget old downloads", everyMs: HOUR_MS, run: forgetOldDownloads },
+    ],
+  }),
+};

@@ -1,0 +1,84 @@
+import type { z } from "zod";
+import { compose } from "../../shared/bus/message.ts";
+import { InputError } from "../../shared/errors.ts";
+import type { CoreContext, Envelope } from "../../shared/runtime/service.ts";
+import { readSettings } from "../../shared/settings/read.ts";
+import { sweepSettings } from "../../shared/settings/sweep.ts";
+import { describeTarget } from "../../shared/sweeps/blacklist-targets.ts";
+import { canonicalUrl } from "../../shared/sweeps/urls.ts";
+import type { explainUrl } from "../../streams/blacklist.ts";
+import { type exclusionOrders, exclusions, type filterOrders, type Verdict, verdicts } from "../../streams/sweep-work.ts";
+import { countDrops, domainsToExclude, entriesCovering } from "./entries.ts";
+import { type Fetched, lastFetched } from "./fetched.ts";
+
+type FilterOrder = z.output<typeof filterOrders.schema>;
+type ExclusionOrder = z.output<typeof exclusionOrders.schema>;
+
+function revisitMs(reuse: FilterOrder["reuse"], { env }: CoreContext): number {
+  const recent = readSettings(sweepSettings, env).SPOOR_REVISIT_HOURS * 3_600_000;
+  return { recent, always: Number.POSITIVE_INFINITY, never: Number.NEGATIVE_INFINITY }[reuse];
+}
+
+function verdictOn(fetched: Fetched | undefined, mostAgeMs: number): Verdict {
+  if (fetched === undefined) {
+    return { verdict: "download" };
+  }
+  const { result, checkedAt } = fetched;
+  const recent = Date.now() - checkedAt.getTime() < mostAgeMs;
+  if (result.outcome === "unreadable") {
+    return recent ? { verdict: "unreadable", reason: result.reason, bytes: result.bytes } : { verdict: "download" };
+  }
+  const { reading, etag, lastModified } = result;
+  return recent
+    ? { verdict: "retained", reading, readAt: checkedAt.toISOString() }
+    : { verdict: "download", reading, etag, lastModified };
+}
+
+export async function filterUrls({ sweepId, tenant, reuse, urls }: FilterOrder, context: CoreContext & Envelope) {
+  const { sql, publish, messageId } = context;
+  const texts = urls.map(({ url }) => url);
+  const [covering, fetched] = await Promise.all([entriesCovering(sql, tenant, texts), lastFetched(sql, texts)]);
+  const dropping = urls.map(({ ignoreEntries }, index) => (ignoreEntries ? undefined : covering[index]?.[0]));
+  const mostAgeMs = revisitMs(reuse, context);
+  const judged = urls.map(({ number }, index) => {
+    const entry = dropping[index];
+    const result: Verdict = entry
+      ? { verdict: "blacklisted", entry: describeTarget(entry), reason: entry.reason }
+      : verdictOn(fetched[index], mostAgeMs);
+    return { number, result };
+  });
+  await publish(compose(verdicts, {}, { sweepId, urls: judged }, messageId));
+  await countDrops(sql, dropping.filter((entry) => entry !== undefined));
+}
+
+export function failUrls({ sweepId, urls }: FilterOrder, context: CoreContext & Envelope, reason: string) {
+  const result: Verdict = { verdict: "failed", reason };
+  const judged = urls.map(({ number }) => ({ number, result }));
+  return context.publish(compose(verdicts, {}, { sweepId, urls: judged }, context.messageId));
+}
+
+export async function listExclusions({ sweepId, tenant }: ExclusionOrder, context: CoreContext & Envelope) {
+  const domains = await domainsToExclude(context.sql, tenant);
+  await context.publish(compose(exclusions, {}, { sweepId, domains }, context.messageId));
+}
+
+/** Exclusions only save money, so a sweep goes on without them. */
+export function listNoExclusions({ sweepId }: ExclusionOrder, context: CoreContext & Envelope) {
+  return context.publish(compose(exclusions, {}, { sweepId, domains: [] }, context.messageId));
+}
+
+export async function explain(
+  question: z.output<typeof explainUrl.schema>,
+  context: CoreContext,
+): Promise<z.input<typeof explainUrl.answer>> {
+  const url = canonicalUrl(question.url);
+  if (url === undefined) {
+    throw new InputError(`"${question.url}" is not a URL. Give a whole one, starting with http:// or https://.`);
+  }
+  const [entries = []] = await entriesCovering(context.sql, question.tenant, [url]);
+  const [fetched] = await lastFetched(context.sql, [url]);
+  const { verdict } = verdictOn(fetched, revisitMs("recent", context));
+  const unlisted = verdict === "download" ? "download" : "recent";
+  const fetchedAt = fetched?.checkedAt.toISOString() ?? null;
+  return { url, verdict: entries.length > 0 ? "blacklisted" : unlisted, entries, fetchedAt };
+}

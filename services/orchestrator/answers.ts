@@ -1,0 +1,78 @@
+import type { z } from "zod";
+import type { Sql } from "../../shared/database/database.ts";
+import { NotFound } from "../../shared/errors.ts";
+import type { CoreContext } from "../../shared/runtime/service.ts";
+import { readSettings } from "../../shared/settings/read.ts";
+import { sweepSettings } from "../../shared/settings/sweep.ts";
+import { type Page, pageOf } from "../../shared/sweeps/batches.ts";
+import { rowAfter, useIndexes } from "../../shared/sweeps/storing.ts";
+import { type listSweeps, type listSweptUrls, type SweepRecord, type SweptUrl, type showSweep, urlOutcome } from "../../streams/sweep.ts";
+import { type Sweep, steps, waitingFor } from "./ledger/state.ts";
+
+const STATES = [...urlOutcome.options, ...steps.flatMap(({ waiting, out }) => [waiting, out])];
+
+/** With a tenant, only that tenant's sweep is found, by either of its ids. */
+export async function findSweep(sql: Sql, id: string, tenant: string | undefined): Promise<Sweep> {
+  const [sweep] = await sql<Sweep[]>`
+    select record, work from sweep
+    where ${tenant === undefined ? sql`id = ${id}` : sql`tenant = ${tenant} and ${id} in (id, public_id)`}`;
+  if (sweep === undefined) {
+    throw new NotFound(`There is no sweep ${id}. \`spoor sweep list\` shows those that there are.`);
+  }
+  return sweep;
+}
+
+export async function describeSweep({ sweepId, tenant }: z.output<typeof showSweep.schema>, { sql }: CoreContext) {
+  const sweep = await findSweep(sql, sweepId, tenant);
+  return { sweep: sweep.record, waitingFor: waitingFor(sweep) };
+}
+
+export async function sweepPage(
+  { tenant, unfinished, after, limit }: z.output<typeof listSweeps.schema>,
+  { sql }: CoreContext,
+): Promise<Page<SweepRecord>> {
+  const rows = await sql<{ cursor: number; record: SweepRecord }[]>`
+    select position as cursor, record from sweep
+    where position < ${rowAfter(after, Number.MAX_SAFE_INTEGER)}
+      ${tenant === undefined ? sql`` : sql`and tenant = ${tenant}`} ${unfinished ? sql`and ended_at is null` : sql``}
+    order by position desc limit ${limit}`;
+  return pageOf(rows, limit, ({ record }) => record);
+}
+
+export function urlPage(
+  { sweepId, tenant, outcome, after, limit }: z.output<typeof listSweptUrls.schema>,
+  { transaction }: CoreContext,
+): Promise<Page<SweptUrl>> {
+  type Row = { cursor: number; url: string; state: string; reason: string | null; entry: string | null; alerts: number };
+  return transaction(async ({ sql }) => {
+    const { record } = await findSweep(sql, sweepId, tenant);
+    await useIndexes(sql);
+    // A page from each state, merged, so that the one index on the ledger serves this too.
+    const rows = await sql<Row[]>`
+      select page.* from unnest(${outcome === undefined ? STATES : [outcome]}::text[]) as wanted, lateral (
+        select number as cursor, url, state, reason, entry, alerts from url
+        where sweep_id = ${record.id} and state = wanted and number > ${rowAfter(after)} order by number limit ${limit}
+      ) as page
+      order by cursor limit ${limit}`;
+    return pageOf(rows, limit, ({ url, state, reason, entry, alerts }) => ({
+      source: url,
+      outcome: urlOutcome.options.find((known) => known === state) ?? null,
+      reason: reason ?? undefined,
+      alerts,
+      entry: entry ?? undefined,
+    }));
+  });
+}
+
+/** The sweep's own row stays, with its totals, and keeps an old request from running again. */
+export async function pruneLedgers({ sql, env }: CoreContext): Promise<void> {
+  const days = readSettings(sweepSettings, env).SPOOR_SWEEP_LEDGER_DAYS;
+  await sql`
+    with old as (
+      update sweep set pruned = true
+      where not pruned and (ended_at < now() - make_interval(days => ${days})
+        or (ended_at < now() - interval '1 hour' and (record->'dryRun')::boolean))
+      returning id
+    ), queries as (delete from query where sweep_id in (select id from old))
+    delete from url where sweep_id in (select id from old)`;
+}

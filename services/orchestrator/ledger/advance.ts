@@ -1,0 +1,147 @@
+import { useIndexes } from "../../../shared/sweeps/storing.ts";
+import type { Transaction } from "../../../shared/runtime/outbox.ts";
+import type { CoreContext } from "../../../shared/runtime/service.ts";
+import { readSettings } from "../../../shared/settings/read.ts";
+import { sweepSettings } from "../../../shared/settings/sweep.ts";
+import { type SweepRecord, sweepEvents, sweepStates } from "../../../streams/sweep.ts";
+import { sweepSignals } from "../../../streams/sweep-work.ts";
+import { type Ledger, post } from "./ledger.ts";
+import { reissue, release } from "./orders.ts";
+import { abandonQueries, settleRemainingGroups } from "./queries.ts";
+import { isBefore, noteTrouble, openStage, type Sweep, steps, summarize } from "./state.ts";
+import { drawAudit, failUrls } from "./urls.ts";
+
+const PROGRESS_EVERY_MS = 1000;
+const MOST_DOUBLINGS = 4;
+
+type Change = (ledger: Ledger) => Promise<void>;
+
+/** Gives an outcome to everything that has not begun and, where `wholly`, to what has. */
+export async function closeLedger(ledger: Ledger, reason: string, wholly: boolean): Promise<void> {
+  ledger.work.awaited = {};
+  ledger.work.audit = 0;
+  await abandonQueries(ledger, "waiting", "skipped", reason);
+  if (wholly) {
+    await abandonQueries(ledger, "searching", "failed", reason);
+  }
+  // A match under way may raise alerts, which the totals must count.
+  const states = steps.flatMap(({ waiting, out }) => (wholly || out !== "matching" ? [waiting, out] : [waiting]));
+  await failUrls(ledger, states, reason);
+}
+
+async function closeWhatCannotRun(ledger: Ledger): Promise<void> {
+  const { record, work } = ledger;
+  if (record.status === "cancelling") {
+    await closeLedger(ledger, "the sweep was cancelled", false);
+  } else if (record.dryRun && openStage(work) !== "planning") {
+    await closeLedger(ledger, "not opened in a dry run", true);
+  } else if (work.trouble?.reason === "search-failed") {
+    work.awaited.plan = undefined;
+    await abandonQueries(ledger, "waiting", "failed", work.trouble.error ?? "");
+  }
+}
+
+function reissueAt({ work }: Sweep, { env }: CoreContext): number {
+  const silenceMs = readSettings(sweepSettings, env).SPOOR_SWEEP_REISSUE_SECONDS * 1000;
+  return work.heardAt + silenceMs * 2 ** Math.min(work.reissues, MOST_DOUBLINGS);
+}
+
+function publish(ledger: Ledger): void {
+  const { publicId, ...event } = ledger.record;
+  const { tenant, id } = event;
+  ledger.work.publishedAt = Date.now();
+  post(ledger, sweepStates, { tenant, sweepId: id }, ledger.record);
+  post(ledger, sweepEvents, { tenant, sweepId: publicId }, { ...event, id: publicId });
+}
+
+/** Moves a sweep on as far as it can go, stores it and announces it. `before` is its record as it was stored. */
+export async function advance(ledger: Ledger, before: SweepRecord | undefined, context: CoreContext): Promise<void> {
+  const { sql, record, work } = ledger;
+  await closeWhatCannotRun(ledger);
+  if (work.audit > 0 && isBefore("filtering", openStage(work))) {
+    await drawAudit(ledger, work.audit);
+    work.audit = 0;
+  }
+  await release(ledger);
+  if (openStage(work) === "done") {
+    await settleRemainingGroups(ledger);
+  }
+  summarize(ledger);
+  record.version += 1;
+  if (before !== undefined && record.status !== before.status) {
+    post(ledger, sweepSignals, {}, { sweepId: record.id, version: record.version, status: record.status });
+  }
+  const isMilestone = record.status !== before?.status || record.stage !== before.stage;
+  const progressAt = work.publishedAt + PROGRESS_EVERY_MS;
+  const due = record.status === "paused" ? [] : [work.deadline, reissueAt(ledger, context)];
+  if (isMilestone || Date.now() >= progressAt) {
+    publish(ledger);
+  } else {
+    due.push(progressAt);
+  }
+  const dueAt = record.endedAt === null && due.length > 0 ? new Date(Math.min(...due)) : null;
+  await sql`
+    update sweep
+    set record = ${JSON.stringify(record)}::text::jsonb, work = ${JSON.stringify(work)}::text::jsonb,
+        ended_at = ${record.endedAt}, due_at = ${dueAt}
+    where id = ${record.id}`;
+  if (record.endedAt !== null) {
+    context.log.info({ sweepId: record.id, status: record.status, totals: record.totals }, "sweep ended");
+  }
+}
+
+/** Locks a sweep, and changes it unless it has ended: an ended sweep never changes, so it ends exactly once. */
+export async function changeSweep(
+  transaction: Transaction,
+  context: CoreContext,
+  sweepId: string,
+  change: Change,
+): Promise<SweepRecord | undefined> {
+  const { sql } = transaction;
+  const [, [sweep]] = await Promise.all([
+    useIndexes(sql),
+    sql<Sweep[]>`select record, work from sweep where id = ${sweepId} for update`,
+  ]);
+  if (sweep !== undefined && sweep.record.endedAt === null) {
+    const ledger = { ...transaction, ...sweep };
+    const before = { ...sweep.record };
+    await change(ledger);
+    await advance(ledger, before, context);
+  }
+  return sweep?.record;
+}
+
+/** Applies a message from one of the stages. */
+export async function hear(context: CoreContext, sweepId: string, change: Change): Promise<void> {
+  await context.transaction((transaction) =>
+    changeSweep(transaction, context, sweepId, (ledger) => {
+      ledger.work.heardAt = Date.now();
+      ledger.work.reissues = 0;
+      return change(ledger);
+    }),
+  );
+}
+
+/** Publishes progress that was held back, reissues work after a silence, and enforces deadlines. */
+export async function attendToSweeps(context: CoreContext): Promise<void> {
+  const due = await context.sql<{ id: string }[]>`select id from sweep where due_at <= ${new Date()} order by due_at`;
+  for (const { id } of due) {
+    await context.transaction((transaction) =>
+      changeSweep(transaction, context, id, async (ledger) => {
+        const { record, work } = ledger;
+        if (record.status === "paused") {
+          return;
+        }
+        if (Date.now() >= work.deadline) {
+          noteTrouble(work, "deadline", "The sweep passed its deadline; see SPOOR_SWEEP_DEADLINE_HOURS.");
+          await closeLedger(ledger, "the sweep ran out of time", true);
+        } else if (Date.now() >= reissueAt(ledger, context)) {
+          context.log.warn({ sweepId: id }, "nothing heard; sending the sweep's open work again");
+          work.heardAt = Date.now();
+          work.reissues += 1;
+          await reissue(ledger);
+        }
+      }),
+    );
+  }
+}

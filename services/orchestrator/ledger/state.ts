@@ -1,0 +1,127 @@
+import { costOf } from "../../../shared/search/setup.ts";
+import type { SearchSetup } from "../../../streams/search.ts";
+import { type SweepRecord, type SweepStage, sweepStage } from "../../../streams/sweep.ts";
+
+/** A URL waits in each of the first column, and is with that stage's service in the second. */
+export const steps = [
+  { waiting: "found", out: "filtering" },
+  { waiting: "approved", out: "downloading" },
+  { waiting: "fetched", out: "matching" },
+] as const;
+export type Step = (typeof steps)[number];
+export type OpenState = Step["waiting"] | Step["out"];
+
+/** A list that comes a page at a time. Only the page that was asked for is accepted. */
+export interface Feed {
+  readonly page: number;
+  readonly after?: string | undefined;
+}
+
+/** The part of a sweep's state that is the orchestrator's own. Counters follow the rows, so nothing is recounted. */
+export interface Work {
+  readonly search: SearchSetup | null;
+  readonly region: string;
+  readonly reuse: "recent" | "always" | "never";
+  /** How many blacklisted URLs are still to be drawn for the audit. */
+  audit: number;
+  /** The inputs that are still open. */
+  awaited: { plan?: Feed | undefined; sources?: Feed | undefined; exclusions?: boolean; urls?: boolean };
+  rosterVersion: number;
+  excludedDomains: string[];
+  groups: number;
+  queries: { waiting: number; searching: number };
+  urls: Record<OpenState, number>;
+  /** The worst thing that has happened, which becomes the reason for the end. */
+  trouble: { reason: NonNullable<SweepRecord["endReason"]>; error: string | null } | null;
+  /** Numbers the messages, for their ids. */
+  sent: number;
+  /** Times in milliseconds. While the sweep is paused, `timeLeft` stands in for the deadline. */
+  deadline: number;
+  timeLeft: number;
+  heardAt: number;
+  publishedAt: number;
+  reissues: number;
+}
+
+export interface Sweep {
+  readonly record: SweepRecord;
+  readonly work: Work;
+}
+
+/** The earliest stage that has anything open. */
+export function openStage({ awaited, queries, urls }: Work): SweepStage {
+  const open = {
+    planning: Object.values(awaited).some(Boolean),
+    searching: queries.waiting + queries.searching > 0,
+    filtering: urls.found + urls.filtering > 0,
+    downloading: urls.approved + urls.downloading > 0,
+    matching: urls.fetched + urls.matching > 0,
+    done: true,
+  };
+  return sweepStage.options.find((stage) => open[stage]) ?? "done";
+}
+
+export function isBefore(stage: SweepStage, other: SweepStage): boolean {
+  return sweepStage.options.indexOf(stage) < sweepStage.options.indexOf(other);
+}
+
+/** The one difference between the modes: a staged sweep holds each stage back until those before it have finished. */
+export function mayRelease({ record, work }: Sweep, stage: SweepStage): boolean {
+  // The first page of the plan tells the roster's version, and whether there is a roster at all.
+  const prepared = work.awaited.plan?.page !== 0 && !work.awaited.exclusions;
+  const inTurn = record.mode === "streaming" || !isBefore(openStage(work), stage);
+  return record.status === "running" && !record.dryRun && prepared && inTurn;
+}
+
+const GRAVITY = ["finished", "budget-spent", "search-failed", "error", "deadline", "cancelled"] as const;
+
+export function noteTrouble(work: Work, reason: (typeof GRAVITY)[number], error: string | null = null): void {
+  if (GRAVITY.indexOf(reason) > GRAVITY.indexOf(work.trouble?.reason ?? "finished")) {
+    work.trouble = { reason, error };
+  }
+}
+
+/** Brings the record's stage, shares and costs into line with its totals, and ends the sweep where nothing is open. */
+export function summarize({ record, work }: Sweep): void {
+  const { totals, search } = record;
+  const stage = openStage(work);
+  const share = (part: number, whole: number): number => (whole === 0 ? 0 : Number((part / whole).toFixed(4)));
+  record.stage = isBefore(stage, record.stage) ? record.stage : stage;
+  record.shares = {
+    blacklisted: share(totals.blacklisted, totals.urls),
+    saved: share(totals.recent + totals.unchanged, totals.urls - totals.blacklisted),
+  };
+  if (search !== null && work.search !== null) {
+    search.plannedCost = costOf(totals.queries, work.search);
+    search.cost = costOf(totals.requests, work.search);
+  }
+  if (stage !== "done") {
+    return;
+  }
+  if (totals.queriesFailed > 0 && totals.queriesAnswered === 0) {
+    noteTrouble(work, "search-failed", search?.failures[0]?.reason);
+  }
+  const { reason = "finished", error = null } = work.trouble ?? {};
+  const failed = reason === "cancelled" ? "cancelled" : "failed";
+  record.status = reason === "finished" || reason === "budget-spent" ? "completed" : failed;
+  record.endReason = reason;
+  record.error = error;
+  record.endedAt = new Date().toISOString();
+}
+
+/** What a sweep is waiting for, for an operator who wonders. */
+export function waitingFor({ record, work }: Sweep): string[] {
+  const { awaited, queries, urls, search, region } = work;
+  const reasons = [
+    record.status === "paused" && "an operator to resume it",
+    awaited.plan && "the query-builder to plan its queries",
+    awaited.sources && "the matcher to list the sources of open alerts",
+    awaited.exclusions && "the blacklist to list the domains to exclude",
+    awaited.urls && "the rest of its URLs from whoever started it",
+    queries.searching > 0 && `the searcher: ${queries.searching + queries.waiting} queries at ${search?.rate} a second`,
+    urls.filtering > 0 && `the blacklist: ${urls.found + urls.filtering} URLs`,
+    urls.downloading > 0 && `the crawlers of region ${region}: ${urls.approved + urls.downloading} downloads`,
+    urls.matching > 0 && `the matcher: ${urls.fetched + urls.matching} documents`,
+  ];
+  return reasons.filter((reason) => typeof reason === "string");
+}

@@ -1,0 +1,161 @@
+import { storable } from "../../../shared/sweeps/storing.ts";
+import { canonicalUrl, MOST_URL_LENGTH, shortKey, urlKey } from "../../../shared/sweeps/urls.ts";
+import { type UrlOutcome, urlOutcome } from "../../../streams/sweep.ts";
+import type { Reading } from "../../../streams/sweep-work.ts";
+import type { Ledger } from "./ledger.ts";
+import type { OpenState, Step } from "./state.ts";
+
+type State = OpenState | UrlOutcome;
+
+/** What a URL's next step needs. */
+export type Job = {
+  readonly ignoreEntries?: boolean;
+  readonly etag?: string | undefined;
+  readonly lastModified?: string | undefined;
+  readonly reading?: Reading | undefined;
+  readonly readAt?: string;
+  /** How a download was saved. */
+  readonly saved?: "recent" | "unchanged";
+  /** Its retained text was found missing once already. */
+  readonly refetched?: boolean;
+};
+
+export interface UrlRow {
+  readonly number: number;
+  readonly url: string;
+  readonly job: Job;
+  readonly reason: string | null;
+  readonly entry: string | null;
+}
+
+export type Move = {
+  readonly state: State;
+  readonly job?: Job;
+  readonly reason?: string | null | undefined;
+  readonly entry?: string;
+  readonly alerts?: number;
+};
+
+function isOutcome(state: State): state is UrlOutcome {
+  return urlOutcome.options.some((outcome) => outcome === state);
+}
+
+function count({ record, work }: Ledger, state: State, change: number): void {
+  if (isOutcome(state)) {
+    record.totals[state] += change;
+  } else {
+    work.urls[state] += change;
+  }
+}
+
+function rowFor(text: string) {
+  const url = canonicalUrl(text);
+  if (url !== undefined && url.length <= MOST_URL_LENGTH) {
+    return { key: urlKey(url), url, state: "found" };
+  }
+  const reason = url === undefined ? "not an http or https URL" : `longer than ${MOST_URL_LENGTH} characters`;
+  return { key: shortKey(text), url: storable(text.slice(0, MOST_URL_LENGTH)), state: "failed", reason };
+}
+
+/** Gives each URL that the sweep has not met before its one row. */
+export async function enterUrls(ledger: Ledger, urls: readonly string[], job: Job = {}): Promise<void> {
+  const { sql, record } = ledger;
+  if (urls.length === 0) {
+    return;
+  }
+  const entered = await sql<{ state: State }[]>`
+    insert into url (sweep_id, job, key, url, state, reason)
+    select ${record.id}, ${sql.json(job)}, *
+    from jsonb_to_recordset(${sql.json(urls.map(rowFor))}) as given (key uuid, url text, state text, reason text)
+    on conflict do nothing returning state`;
+  record.totals.urls += entered.length;
+  for (const { state } of entered) {
+    count(ledger, state, 1);
+  }
+}
+
+/** Enters the URLs whose text the tenant's own sweeps have matched since then. */
+export async function enterScanned(ledger: Ledger, since: Date): Promise<void> {
+  const { sql, record } = ledger;
+  const entered = await sql`
+    insert into url (sweep_id, key, url, state)
+    select ${record.id}, key, url, 'found' from url join sweep on sweep.id = sweep_id
+    where tenant = ${record.tenant} and coalesce(ended_at, now()) >= ${since} and record->>'kind' <> 'rematch'
+      and state in ('scanned', 'unreadable') and job ? 'reading'
+    on conflict do nothing`;
+  record.totals.urls += entered.count;
+  count(ledger, "found", entered.count);
+}
+
+/** Applies a stage's results to the rows that are still with that stage, so each result counts once. */
+export async function moveUrls<Result extends { number: number }>(
+  ledger: Ledger,
+  from: Step["out"],
+  results: readonly Result[],
+  decide: (result: Result, row: UrlRow) => Move,
+): Promise<void> {
+  const { sql, record } = ledger;
+  const byNumber = new Map(results.map((result) => [result.number, result]));
+  const numbers = [...byNumber.keys()];
+  const rows = await sql<UrlRow[]>`
+    select number, url, job, reason, entry from url
+    where number = any(${numbers}::int8[]) and sweep_id = ${record.id} and state = ${from}`;
+  const moves = rows.flatMap((row) => {
+    const result = byNumber.get(row.number);
+    return result === undefined ? [] : { ...decide(result, row), number: row.number };
+  });
+  for (const { state } of moves) {
+    count(ledger, from, -1);
+    count(ledger, state, 1);
+  }
+  const given = moves.map((move) => ({ ...move, reason: move.reason && storable(move.reason) }));
+  await sql`
+    update url
+    set state = move.state, job = coalesce(move.job, url.job), reason = move.reason,
+        entry = coalesce(move.entry, url.entry), alerts = coalesce(move.alerts, 0)
+    from jsonb_to_recordset(${sql.json(given)})
+      as move (number int8, state text, job jsonb, reason text, entry text, alerts int)
+    where url.number = move.number`;
+}
+
+/** Hands the oldest waiting rows to their stage. */
+export async function takeWaiting(ledger: Ledger, { waiting, out }: Step, most: number): Promise<UrlRow[]> {
+  const { sql, record } = ledger;
+  const rows = await sql<UrlRow[]>`
+    update url set state = ${out}
+    where number = any(array(
+      select number from url where sweep_id = ${record.id} and state = ${waiting} order by number limit ${most}
+    ))
+    returning number, url, job, reason, entry`;
+  count(ledger, waiting, -rows.length);
+  count(ledger, out, rows.length);
+  return rows.sort((one, other) => one.number - other.number);
+}
+
+export function urlsIn({ sql, record }: Ledger, state: OpenState): Promise<UrlRow[]> {
+  return sql<UrlRow[]>`
+    select number, url, job, reason, entry from url where sweep_id = ${record.id} and state = ${state} order by number`;
+}
+
+export async function failUrls(ledger: Ledger, states: readonly OpenState[], reason: string): Promise<void> {
+  const { sql, record, work } = ledger;
+  for (const state of states.filter((open) => work.urls[open] > 0)) {
+    await sql`update url set state = 'failed', reason = ${reason} where sweep_id = ${record.id} and state = ${state}`;
+    count(ledger, "failed", work.urls[state]);
+    work.urls[state] = 0;
+  }
+}
+
+/** Sends a random sample of the blacklisted URLs round again, one from each entry before a second from any. */
+export async function drawAudit(ledger: Ledger, most: number): Promise<void> {
+  const { sql, record } = ledger;
+  const drawn = await sql`
+    update url set state = 'found', reason = null, job = '{"ignoreEntries": true}'
+    where number = any(array(
+      select number from url where sweep_id = ${record.id} and state = 'blacklisted'
+      order by row_number() over (partition by entry order by random()), random() limit ${most}
+    ))`;
+  record.totals.audited += drawn.count;
+  count(ledger, "blacklisted", -drawn.count);
+  count(ledger, "found", drawn.count);
+}

@@ -1,0 +1,77 @@
+import type { z } from "zod";
+import { InputError } from "../../shared/errors.ts";
+import type { CoreContext, Envelope, Handling } from "../../shared/runtime/service.ts";
+import { isFirstTime } from "../../shared/sweeps/storing.ts";
+import type { RosterVersion, rosterVersions } from "../../streams/roster.ts";
+import type { addSweepUrls, SweepRecord, steerSweep } from "../../streams/sweep.ts";
+import { findSweep } from "./answers.ts";
+import { changeSweep, hear } from "./ledger/advance.ts";
+import { withdrawCustomers } from "./ledger/queries.ts";
+import { noteTrouble, type Sweep } from "./ledger/state.ts";
+import { enterUrls } from "./ledger/urls.ts";
+import { useTenant } from "./tenants/tenants.ts";
+
+type Steering = z.output<typeof steerSweep.topic.schema>;
+
+/** How long a cancelled sweep waits for the searches and matches that were under way. */
+const CANCELLING_MS = 60_000;
+
+function apply(action: Steering["action"], { record, work }: Sweep): void {
+  const now = Date.now();
+  if (action === "pause" && record.status === "running") {
+    record.status = "paused";
+    work.timeLeft = work.deadline - now;
+  } else if (action === "resume" && record.status === "paused") {
+    record.status = "running";
+    work.deadline = now + work.timeLeft;
+    work.heardAt = now;
+  } else if (action === "cancel" && record.status !== "cancelling") {
+    record.status = "cancelling";
+    work.deadline = now + CANCELLING_MS;
+    noteTrouble(work, "cancelled");
+  }
+}
+
+export function steer({ tenant, sweepId, action }: Steering, context: CoreContext & Envelope): Promise<SweepRecord> {
+  return context.transaction(async (transaction) => {
+    const { record } = await findSweep(transaction.sql, sweepId, tenant);
+    if (!(await isFirstTime(transaction.sql, context.messageId))) {
+      return record;
+    }
+    if (action !== "cancel" && record.status !== "running" && record.status !== "paused") {
+      throw new InputError(`Cannot ${action} sweep ${sweepId}: its status is ${record.status}. Start a new one.`);
+    }
+    return (await changeSweep(transaction, context, record.id, async (ledger) => apply(action, ledger))) ?? record;
+  });
+}
+
+export async function addUrls(more: z.output<typeof addSweepUrls.topic.schema>, context: CoreContext) {
+  const { record } = await findSweep(context.sql, more.sweepId, more.tenant);
+  await hear(context, record.id, async (ledger) => {
+    if (ledger.work.awaited.urls) {
+      await enterUrls(ledger, more.urls);
+      ledger.work.awaited.urls = !more.last;
+    }
+  });
+  return {};
+}
+
+export async function onRosterVersion(
+  { erased, version }: RosterVersion,
+  context: Handling<CoreContext, typeof rosterVersions.subject>,
+): Promise<void> {
+  const { tenant } = context.params;
+  await context.transaction((transaction) => useTenant(transaction, tenant));
+  if (erased.length === 0) {
+    return;
+  }
+  const open = await context.sql<{ id: string }[]>`select id from sweep where tenant = ${tenant} and ended_at is null`;
+  for (const { id } of open) {
+    await hear(context, id, async (ledger) => {
+      // A sweep that was planned after this erasure can hold the customer only because they were added again.
+      if (ledger.work.rosterVersion < version) {
+        await withdrawCustomers(ledger, erased);
+      }
+    });
+  }
+}

@@ -1,0 +1,133 @@
+import { Cron } from "croner";
+import type { z } from "zod";
+import { compose } from "../../../shared/bus/message.ts";
+import { InputError, messageOf } from "../../../shared/errors.ts";
+import { parseRegion } from "../../../shared/roster/phones.ts";
+import type { Transaction } from "../../../shared/runtime/outbox.ts";
+import type { CoreContext, Envelope } from "../../../shared/runtime/service.ts";
+import { settleSearch } from "../../../shared/search/setup.ts";
+import { type Page, pageOf } from "../../../shared/sweeps/batches.ts";
+import { isFirstTime, storable } from "../../../shared/sweeps/storing.ts";
+import { defaultPhoneRegion, type listTenants, type setTenant, type TenantRecord, type TenantSettings, tenantStates, webhookKeyContext } from "../../../streams/tenant.ts";
+
+interface Row {
+  readonly id: string;
+  readonly version: number;
+  readonly settings: Omit<TenantSettings, "webhook">;
+  readonly webhookUrl: string | null;
+  readonly webhookKey: Buffer | null;
+  readonly createdAt: Date;
+  readonly nextSweepAt: Date | null;
+}
+
+function toRecord({ id, version, settings, webhookUrl, webhookKey, createdAt, nextSweepAt }: Row): TenantRecord {
+  const webhook = webhookUrl !== null && webhookKey !== null ? { url: webhookUrl, sealedKey: webhookKey } : null;
+  const times = { createdAt: createdAt.toISOString(), nextSweepAt: nextSweepAt?.toISOString() ?? null };
+  return { id, version, ...settings, webhook, ...times };
+}
+
+export function nextSweepAt({ schedule, timeZone }: TenantSettings): string | null {
+  try {
+    // With no schedule, the time zone is still checked.
+    const next = new Cron(schedule ?? "@daily", { timezone: timeZone }).nextRun();
+    return schedule === null ? null : (next?.toISOString() ?? null);
+  } catch (error) {
+    throw new InputError(
+      `The schedule "${schedule ?? ""}" in time zone ${timeZone} is invalid (${messageOf(error)}). ` +
+        'Use a cron expression such as "0 3 * * 1", and a zone such as Europe/Rome.',
+    );
+  }
+}
+
+/** Stores a tenant as its next version, and announces it. The caller holds its row's lock. */
+export async function saveTenant({ sql, send }: Transaction, tenant: TenantRecord): Promise<TenantRecord> {
+  const saved = { ...tenant, version: tenant.version + 1 };
+  const { id, version, webhook, createdAt: _, nextSweepAt, ...settings } = saved;
+  await sql`
+    update tenant
+    set version = ${version}, settings = ${sql.json(settings)}, next_sweep_at = ${nextSweepAt},
+        webhook_url = ${webhook?.url ?? null}, webhook_key = ${webhook?.sealedKey ?? null}
+    where id = ${id}`;
+  send(compose(tenantStates, { tenant: id }, saved, String(version)));
+  return saved;
+}
+
+/** Locks a tenant, which is made on first use. */
+export async function useTenant(transaction: Transaction, id: string): Promise<TenantRecord> {
+  const { sql } = transaction;
+  const settings: Row["settings"] = {
+    name: id,
+    recipients: [],
+    language: "en",
+    phoneRegion: defaultPhoneRegion,
+    region: null,
+    schedule: null,
+    timeZone: "UTC",
+    budget: null,
+    search: {},
+  };
+  const [row] = await sql<[Row]>`
+    insert into tenant (id, version, settings) values (${id}, 0, ${sql.json(settings)})
+    on conflict (id) do update set id = excluded.id returning *`;
+  return row.version === 0 ? saveTenant(transaction, toRecord(row)) : toRecord(row);
+}
+
+function check(tenant: TenantRecord, { settings, env }: CoreContext): void {
+  parseRegion(tenant.phoneRegion);
+  settleSearch([tenant.search], tenant.phoneRegion, env);
+  if (tenant.region !== null && !settings.SPOOR_REGIONS.includes(tenant.region)) {
+    throw new InputError(`There is no region ${tenant.region}. Choose one of ${settings.SPOOR_REGIONS.join(", ")}.`);
+  }
+  if (tenant.schedule !== null && tenant.nextSweepAt === null) {
+    throw new InputError(`The schedule "${tenant.schedule}" names no time in the future.`);
+  }
+}
+
+export function changeTenant(
+  { tenant: id, changes }: z.output<typeof setTenant.topic.schema>,
+  context: CoreContext & Envelope,
+): Promise<TenantRecord> {
+  return context.transaction(async (transaction) => {
+    const before = await useTenant(transaction, id);
+    if (!(await isFirstTime(transaction.sql, context.messageId))) {
+      return before;
+    }
+    // An address, rate and price belong to their provider.
+    const { provider, plan, emailAlone } = before.search;
+    const kept = (changes.search?.provider ?? provider) === provider ? before.search : { plan, emailAlone };
+    const tenant = { ...before, ...changes, search: changes.search === null ? {} : { ...kept, ...changes.search } };
+    tenant.name = storable(tenant.name);
+    if (tenant.schedule !== before.schedule || tenant.timeZone !== before.timeZone) {
+      tenant.nextSweepAt = nextSweepAt(tenant);
+    }
+    check(tenant, context);
+    return saveTenant(transaction, tenant);
+  });
+}
+
+export async function tenantPage(
+  { tenant, after = "", limit }: z.output<typeof listTenants.schema>,
+  { sql }: CoreContext,
+): Promise<Page<TenantRecord>> {
+  const rows = await sql<(Row & { cursor: string })[]>`
+    select *, id as cursor from tenant where id > ${storable(after)} and id = coalesce(${tenant ?? null}, id)
+    order by id limit ${limit}`;
+  return pageOf(rows, limit, toRecord);
+}
+
+export function resealWebhookKeys(_: object, { transaction, keys }: CoreContext): Promise<{ resealed: number }> {
+  return transaction(async (inside) => {
+    const rows = await inside.sql<Row[]>`select * from tenant where webhook_key is not null order by id for update`;
+    let resealed = 0;
+    for (const tenant of rows.map(toRecord)) {
+      const { webhook } = tenant;
+      if (webhook !== null && keys.idOf(webhook.sealedKey) !== keys.currentId) {
+        const context = webhookKeyContext(tenant.id);
+        const sealedKey = keys.seal(keys.open(webhook.sealedKey, context), context);
+        await saveTenant(inside, { ...tenant, webhook: { ...webhook, sealedKey } });
+        resealed += 1;
+      }
+    }
+    return { resealed };
+  });
+}

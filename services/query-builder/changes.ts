@@ -1,0 +1,106 @@
+import type { z } from "zod";
+import { compose } from "../../shared/bus/message.ts";
+import { InputError } from "../../shared/errors.ts";
+import { normalizeCustomer } from "../../shared/roster/normalize.ts";
+import type { CoreContext, Envelope, Handling } from "../../shared/runtime/service.ts";
+import { openCustomers } from "../../shared/sweeps/roster-sealing.ts";
+import { isFirstTime, storable } from "../../shared/sweeps/storing.ts";
+import type { Customer } from "../../streams/customer.ts";
+import { rejected } from "../../streams/faults.ts";
+import { type RosterReceipt, rosterChanges } from "../../streams/roster.ts";
+import { subjectOf } from "../../streams/subjects.ts";
+import type { TenantRecord } from "../../streams/tenant.ts";
+import { countCustomers, digestOf, knownCustomers, lockRoster, type Roster, storeCustomers, storeTombstones } from "./customers.ts";
+
+type Change = z.output<typeof rosterChanges.schema>;
+type Context = Handling<CoreContext, typeof rosterChanges.subject>;
+
+const MOST_REFUSALS = 100;
+const NOTHING: RosterReceipt = { added: 0, updated: 0, unchanged: 0, erased: 0, refused: [] };
+
+function unseal({ keys, tenant }: Roster, sealed: Uint8Array): Customer[] {
+  try {
+    return openCustomers(keys, tenant, sealed);
+  } catch {
+    throw new InputError("The batch does not open with this system's keys. Give the sender the same SPOOR_KEYS.");
+  }
+}
+
+async function upsert(roster: Roster, change: Change, { sentAt, replayId }: Envelope): Promise<RosterReceipt> {
+  if (change.customers === undefined && change.sealed === undefined) {
+    throw new InputError("An upsert needs `customers`, a list of objects such as {id, name, email, phone}.");
+  }
+  const read = (change.customers ?? []).map((raw) => normalizeCustomer(raw, roster.phoneRegion));
+  const refused = read.flatMap((one, index) => ("cause" in one ? { index, cause: one.cause } : []));
+  const given = [
+    ...read.flatMap((one) => ("customer" in one ? one.customer : [])),
+    ...(change.sealed === undefined ? [] : unseal(roster, change.sealed)),
+  ];
+  const customers = [...new Map(given.map((customer) => [customer.id, customer])).values()];
+  const known = await knownCustomers(roster, customers.map(({ id }) => id));
+  const changed = customers.filter((customer) => {
+    const before = known.get(customer.id);
+    if (before === undefined || before.changedAt > sentAt) {
+      return before === undefined;
+    }
+    // Only a new message brings an erased customer back.
+    if (before.keyId === null) {
+      return replayId === undefined;
+    }
+    return !roster.keys.ids.includes(before.keyId) || before.digest !== digestOf(roster, customer, before.keyId);
+  });
+  const added = changed.filter(({ id }) => !known.get(id)?.keyId).length;
+  await storeCustomers(roster, changed, sentAt);
+  await countCustomers(roster, added);
+  return { ...NOTHING, added, updated: changed.length - added, unchanged: customers.length - changed.length, refused };
+}
+
+async function erase(roster: Roster, change: Change, { sentAt }: Envelope): Promise<RosterReceipt> {
+  if (change.ids === undefined) {
+    throw new InputError("An erasure needs `ids`, a list of customers' ids.");
+  }
+  const given = [...new Set(change.ids.map(storable))];
+  const known = await knownCustomers(roster, given);
+  const ids = given.filter((id) => (known.get(id)?.changedAt ?? sentAt) <= sentAt);
+  const erased = ids.filter((id) => known.get(id)?.keyId).length;
+  await storeTombstones(roster, ids, sentAt);
+  await countCustomers(roster, -erased);
+  return { ...NOTHING, erased, unchanged: given.length - erased };
+}
+
+function rejection({ id }: Change, { params, messageId }: Context, reason: string) {
+  const subject = subjectOf(rosterChanges.subject, params);
+  return compose(rejected, {}, { subject, id, reason, at: new Date().toISOString() }, messageId);
+}
+
+export function applyChange(change: Change, context: Context): Promise<RosterReceipt> {
+  const { change: kind, tenant } = context.params;
+  if (kind !== "upsert" && kind !== "erase") {
+    throw new InputError(`A roster change is upsert or erase, not ${kind}.`);
+  }
+  return context.transaction(async (transaction) => {
+    const roster = await lockRoster(transaction, context.keys, tenant);
+    if (change.id !== undefined && !(await isFirstTime(transaction.sql, `${tenant} ${kind} ${change.id}`))) {
+      return NOTHING;
+    }
+    const receipt = await { upsert, erase }[kind](roster, change, context);
+    const refused = receipt.refused.slice(0, MOST_REFUSALS);
+    if (refused.length > 0) {
+      const causes = refused.map(({ index, cause }) => `customers.${index}: ${cause}`).join("; ");
+      transaction.send(rejection(change, context, `Refused ${receipt.refused.length}, and loaded the rest. ${causes}`));
+    }
+    return { ...receipt, refused };
+  });
+}
+
+/** A dead letter keeps no roster message, so its sender must hear that it has to be sent again. */
+export function reportLostChange(change: Change, context: Context, reason: string): Promise<void> {
+  return context.publish(rejection(change, context, `The change was not applied; send it again. ${reason}`));
+}
+
+export async function learnTenant({ id, version, phoneRegion }: TenantRecord, { sql }: CoreContext): Promise<void> {
+  await sql`
+    insert into roster (tenant, phone_region, tenant_version) values (${id}, ${phoneRegion}, ${version})
+    on conflict (tenant) do update set phone_region = excluded.phone_region, tenant_version = excluded.tenant_version
+    where excluded.tenant_version > roster.tenant_version`;
+}

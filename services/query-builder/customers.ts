@@ -1,0 +1,119 @@
+import { createHmac } from "node:crypto";
+import { compose } from "../../shared/bus/message.ts";
+import type { Sql } from "../../shared/database/database.ts";
+import type { Keyring } from "../../shared/keyring.ts";
+import { Fingerprinter } from "../../shared/matching/fingerprinter.ts";
+import type { Transaction } from "../../shared/runtime/outbox.ts";
+import { inBatches } from "../../shared/sweeps/batches.ts";
+import { fingerprintKey, sealCustomers } from "../../shared/sweeps/roster-sealing.ts";
+import { useIndexes } from "../../shared/sweeps/storing.ts";
+import type { Customer } from "../../streams/customer.ts";
+import { type RosterVersion, rosterVersions } from "../../streams/roster.ts";
+import { defaultPhoneRegion } from "../../streams/tenant.ts";
+
+const CUSTOMERS_A_VERSION = 5000;
+
+/** One tenant's roster under its lock. */
+export interface Roster extends Transaction {
+  readonly keys: Keyring;
+  readonly tenant: string;
+  readonly phoneRegion: string;
+}
+
+export interface Known {
+  readonly id: string;
+  /** Null for a tombstone. */
+  readonly keyId: string | null;
+  readonly digest: string | null;
+  readonly changedAt: Date;
+}
+
+export async function lockRoster(transaction: Transaction, keys: Keyring, tenant: string): Promise<Roster> {
+  const { sql } = transaction;
+  await useIndexes(sql);
+  const [{ phoneRegion }] = await sql<[{ phoneRegion: string | null }]>`
+    insert into roster (tenant) values (${tenant})
+    on conflict (tenant) do update set tenant = excluded.tenant returning phone_region`;
+  return { ...transaction, keys, tenant, phoneRegion: phoneRegion ?? defaultPhoneRegion };
+}
+
+export async function knownCustomers({ sql, tenant }: Roster, ids: readonly string[]): Promise<Map<string, Known>> {
+  const rows = await sql<Known[]>`
+    select known.* from unnest(${ids}::text[]) as given, lateral (
+      select id, key_id, digest, changed_at from customer where tenant = ${tenant} and id = given limit 1
+    ) as known`;
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
+export function keyedDigest(keys: Keyring, tenant: string, text: string, keyId?: string): string {
+  return createHmac("sha256", keys.derive(`digests ${tenant}`, keyId)).update(text).digest("base64url").slice(0, 22);
+}
+
+export function digestOf({ keys, tenant }: Roster, customer: Customer, keyId?: string): string {
+  const { id, firstName, lastName, name, emails, phones, ibans, taxCodes } = customer;
+  const values = [id, firstName, lastName, name, emails, phones, ibans, taxCodes];
+  return keyedDigest(keys, tenant, JSON.stringify(values), keyId);
+}
+
+export function fingerprintsOf(keys: Keyring, tenant: string, customers: readonly Customer[]): RosterVersion["customers"] {
+  const fingerprinter = new Fingerprinter(fingerprintKey(keys, tenant));
+  return customers.map((customer) => ({ id: customer.id, record: fingerprinter.record(customer) }));
+}
+
+async function nextVersion(roster: Roster, change: Pick<RosterVersion, "customers" | "erased">): Promise<number> {
+  const { sql, send, keys, tenant } = roster;
+  const [{ version }] = await sql<[{ version: number }]>`
+    update roster set version = version + 1 where tenant = ${tenant} returning version`;
+  send(compose(rosterVersions, { tenant }, { version, keyId: keys.currentId, ...change }, String(version)));
+  return version;
+}
+
+/**
+ * Seals customers under the current key, and publishes their fingerprints. With `changedAt` their values are new, and
+ * they go to the front of the line for searches; without, only their key is.
+ */
+export async function storeCustomers(roster: Roster, customers: readonly Customer[], changedAt?: Date): Promise<void> {
+  const { sql, keys, tenant } = roster;
+  let stored = 0;
+  for await (const fingerprints of inBatches(fingerprintsOf(keys, tenant, customers), CUSTOMERS_A_VERSION)) {
+    const batch = customers.slice(stored, stored + fingerprints.length);
+    const version = await nextVersion(roster, { customers: fingerprints, erased: [] });
+    stored += batch.length;
+    await sql`
+      insert into customer (tenant, key_id, version, changed_at, id, digest, sealed)
+      select ${tenant}, ${keys.currentId}, ${version}, ${changedAt ?? new Date()}, * from unnest(
+        ${batch.map(({ id }) => id)}::text[], ${batch.map((customer) => digestOf(roster, customer))}::text[],
+        ${batch.map((customer) => sealCustomers(keys, tenant, [customer]))}::bytea[])
+      on conflict (tenant, id) do update
+      set sealed = excluded.sealed, key_id = excluded.key_id, digest = excluded.digest, version = excluded.version
+        ${changedAt === undefined ? sql`` : sql`, changed_at = excluded.changed_at, turn = 0, searched_at = null`}`;
+  }
+}
+
+export async function storeTombstones(roster: Roster, ids: readonly string[], erasedAt: Date): Promise<void> {
+  const { sql, tenant } = roster;
+  for await (const erased of inBatches(ids, CUSTOMERS_A_VERSION)) {
+    const version = await nextVersion(roster, { customers: [], erased });
+    await sql`
+      insert into customer (tenant, version, changed_at, id)
+      select ${tenant}, ${version}, ${erasedAt}, * from unnest(${erased}::text[])
+      on conflict (tenant, id) do update
+      set sealed = null, key_id = null, digest = null, searched_at = null, last_sweep = null,
+          version = excluded.version, changed_at = excluded.changed_at`;
+  }
+}
+
+export async function countCustomers({ sql, tenant }: Roster, change: number): Promise<void> {
+  await sql`update roster set customers = customers + ${change} where tenant = ${tenant}`;
+}
+
+export async function sizeOf(sql: Sql, tenant: string) {
+  const [size] = await sql<{ version: number; customers: number; searched: number; oldest: Date | null }[]>`
+    select version, customers, searches.* from roster, lateral (
+      select count(searched_at) as searched, min(searched_at) as oldest from customer
+      where tenant = ${tenant} and sealed is not null and turn > 0
+    ) as searches
+    where tenant = ${tenant}`;
+  const { version = 0, customers = 0, searched = 0, oldest = null } = size ?? {};
+  return { version, customers, neverSearched: customers - searched, oldestSearchAt: oldest?.toISOString() ?? null };
+}

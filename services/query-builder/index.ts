@@ -1,0 +1,25 @@
+import { answer, type CoreService, handle } from "../../shared/runtime/service.ts";
+import { queryBuilderMissingVersions, queryBuilderRosterChanges, resealRosters, rosterSize } from "../../streams/roster.ts";
+import { queryBuilderCoverage, queryBuilderPlans } from "../../streams/search.ts";
+import { queryBuilderTenants } from "../../streams/tenant.ts";
+import { applyChange, learnTenant, reportLostChange } from "./changes.ts";
+import { sizeOf } from "./customers.ts";
+import { endTurns, failPlan, plan } from "./planning.ts";
+import { resealBatch, resendVersions } from "./republishing.ts";
+
+export const queryBuilder: CoreService = {
+  side: "core",
+  name: "query-builder",
+  concurrency: 2,
+  start: () => ({
+    handlers: [
+      handle(queryBuilderRosterChanges, applyChange, { onDead: reportLostChange }),
+      handle(queryBuilderPlans, plan, { onDead: failPlan }),
+      handle(queryBuilderCoverage, endTurns),
+      handle(queryBuilderMissingVersions, resendVersions),
+      handle(queryBuilderTenants, learnTenant),
+      handle(resealRosters, resealBatch),
+    ],
+    answers: [answer(rosterSize, ({ tenant }, { sql }) => sizeOf(sql, tenant))],
+  }),
+};

@@ -1,0 +1,46 @@
+import { compose } from "../../shared/bus/message.ts";
+import { InputError } from "../../shared/errors.ts";
+import type { CoreContext, Handling } from "../../shared/runtime/service.ts";
+import { openCustomers } from "../../shared/sweeps/roster-sealing.ts";
+import { type missingVersions, rosterVersions } from "../../streams/roster.ts";
+import { fingerprintsOf, lockRoster, storeCustomers } from "./customers.ts";
+
+const RESEAL_BATCH = 2000;
+
+/** Publishes what is left of each version: the customers that no later one has changed. */
+export async function resendVersions(
+  { versions }: { versions: number[] },
+  { sql, keys, publish, params, messageId }: Handling<CoreContext, typeof missingVersions.subject>,
+): Promise<void> {
+  const { tenant } = params;
+  const [roster] = await sql<{ version: number }[]>`select version from roster where tenant = ${tenant}`;
+  for (const version of versions.filter((wanted) => wanted <= (roster?.version ?? 0))) {
+    const rows = await sql<{ id: string; sealed: Buffer | null }[]>`
+      select id, sealed from customer where tenant = ${tenant} and version = ${version}`;
+    const present = rows.flatMap(({ sealed }) => (sealed === null ? [] : openCustomers(keys, tenant, sealed)));
+    const erased = rows.filter(({ sealed }) => sealed === null).map(({ id }) => id);
+    const body = { version, keyId: keys.currentId, customers: fingerprintsOf(keys, tenant, present), erased };
+    await publish(compose(rosterVersions, params, body, `${version} ${messageId}`));
+  }
+}
+
+/** Moves one batch of one tenant's customers to the current key. Sweeps go on meanwhile: the matcher takes either key. */
+export async function resealBatch(_: object, { sql, keys, transaction }: CoreContext): Promise<{ resealed: number }> {
+  const [stale] = await sql<{ tenant: string; keyId: string }[]>`
+    (select tenant, key_id from customer where key_id < ${keys.currentId} order by key_id limit 1) union all
+    (select tenant, key_id from customer where key_id > ${keys.currentId} order by key_id limit 1)`;
+  if (stale === undefined) {
+    return { resealed: 0 };
+  }
+  const { tenant, keyId } = stale;
+  if (!keys.ids.includes(keyId)) {
+    throw new InputError(`Tenant ${tenant} has customers under key ${keyId}. Add it back to SPOOR_KEYS, after the new one.`);
+  }
+  return transaction(async (inside) => {
+    const roster = await lockRoster(inside, keys, tenant);
+    const rows = await inside.sql<{ sealed: Buffer }[]>`
+      select sealed from customer where key_id = ${keyId} and tenant = ${tenant} limit ${RESEAL_BATCH}`;
+    await storeCustomers(roster, rows.flatMap(({ sealed }) => openCustomers(keys, tenant, sealed)));
+    return { resealed: rows.length };
+  });
+}

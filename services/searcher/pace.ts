@@ -1,0 +1,38 @@
+import type { CoreContext } from "../../shared/runtime/service.ts";
+import { pause } from "../../shared/waiting.ts";
+import type { SearchSetup } from "../../streams/search.ts";
+
+/** Providers count arrivals, which bunch a little on the way. */
+const HEADROOM = 1.05;
+
+function addressOf({ url }: SearchSetup): string {
+  return new URL(url).origin;
+}
+
+/** Waits for this request's turn at a provider. All replicas, sweeps and tenants share the one line. */
+export async function takeTurn({ sql, signal }: CoreContext, search: SearchSetup): Promise<void> {
+  const address = addressOf(search);
+  const gap = sql`make_interval(secs => ${HEADROOM / search.rate})`;
+  for (;;) {
+    const [turn] = await sql<{ waitMs: number }[]>`
+      insert into pace (address, next_at) values (${address}, clock_timestamp() + ${gap})
+      on conflict (address) do update set next_at = greatest(pace.next_at, pace.held_until, clock_timestamp()) + ${gap}
+      returning extract(epoch from next_at - ${gap} - clock_timestamp())::float8 * 1000 as wait_ms`;
+    if (turn === undefined || turn.waitMs <= 0) {
+      return;
+    }
+    await pause(turn.waitMs, signal);
+    signal.throwIfAborted();
+    const [heldMeanwhile] = await sql`select from pace where address = ${address} and held_until > clock_timestamp()`;
+    if (!heldMeanwhile) {
+      return;
+    }
+  }
+}
+
+/** The provider has asked for a rest, which holds for every replica. */
+export async function holdBack({ sql }: CoreContext, search: SearchSetup, ms: number): Promise<void> {
+  await sql`
+    update pace set held_until = greatest(held_until, clock_timestamp() + make_interval(secs => ${ms / 1000}))
+    where address = ${addressOf(search)}`;
+}

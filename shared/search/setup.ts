@@ -1,0 +1,54 @@
+import type { ProviderName, SearchChoices, SearchSetup } from "../../streams/search.ts";
+import { InputError } from "../errors.ts";
+import { type Environment, readSettings } from "../settings/read.ts";
+import { sweepSettings } from "../settings/sweep.ts";
+import type { Provider } from "./provider.ts";
+import { brave } from "./providers/brave.ts";
+import { searxng } from "./providers/searxng.ts";
+import { serper } from "./providers/serper.ts";
+
+export const providers: Readonly<Record<ProviderName, Provider>> = { brave, serper, searxng };
+
+/**
+ * Settles how to search, from choices in falling precedence and then the settings. An address, rate or price that was
+ * given for one provider never carries over to another. Undefined where nothing names a provider.
+ */
+export function settleSearch(
+  choices: readonly SearchChoices[],
+  country: string,
+  env: Environment,
+): SearchSetup | undefined {
+  const settings = readSettings(sweepSettings, env);
+  const layers: SearchChoices[] = [
+    ...choices,
+    { provider: settings.SPOOR_SEARCH, url: settings.SPOOR_SEARCH_URL, rate: settings.SPOOR_SEARCH_RATE },
+  ];
+  const providerFrom = (index: number) => layers.slice(index).find((layer) => layer.provider)?.provider;
+  const provider = providerFrom(0);
+  if (provider === undefined) {
+    return undefined;
+  }
+  const own = layers.filter((_, index) => (providerFrom(index) ?? provider) === provider);
+  const first = <Name extends keyof SearchChoices>(among: SearchChoices[], name: Name) =>
+    among.find((layer) => layer[name] !== undefined)?.[name];
+  const { defaults, title } = providers[provider];
+  const url = first(own, "url") ?? defaults.url;
+  if (url === undefined) {
+    throw new InputError(`${title} needs the address of your instance. Give --search-url, or set SPOOR_SEARCH_URL.`);
+  }
+  return {
+    provider,
+    url,
+    rate: first(own, "rate") ?? defaults.rate,
+    price: first(own, "price") ?? defaults.price,
+    plan: first(layers, "plan") ?? "pairs",
+    emailAlone: first(layers, "emailAlone") ?? false,
+    country,
+    language: new Intl.Locale(`und-${country}`).maximize().language,
+  };
+}
+
+/** In US dollars. */
+export function costOf(requests: number, { price }: SearchSetup): number {
+  return Math.round(requests * price * 1000) / 1_000_000;
+}

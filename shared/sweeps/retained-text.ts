@@ -1,0 +1,26 @@
+import { promisify } from "node:util";
+import { constants, deflateRaw, inflateRawSync } from "node:zlib";
+import { type ExtractedDocument, extractedDocument } from "../../streams/documents.ts";
+import { decode, encode } from "../bus/codec.ts";
+import type { Keyring } from "../keyring.ts";
+
+// Stored as deflated MessagePack, sealed: in `documents` while it is retained, in `evidence` while an alert is open.
+const CONTEXT = "document text";
+
+export async function sealText(keys: Keyring, document: ExtractedDocument): Promise<Buffer> {
+  return keys.seal(await promisify(deflateRaw)(encode(document), { level: constants.Z_BEST_SPEED }), CONTEXT);
+}
+
+/** Still packed. Undefined where there is no blob, or its key has been retired. */
+export function openText(keys: Keyring, sealed: Uint8Array | undefined): Buffer | undefined {
+  return sealed !== undefined && keys.ids.includes(keys.idOf(sealed)) ? keys.open(sealed, CONTEXT) : undefined;
+}
+
+export function resealText(keys: Keyring, sealed: Uint8Array | undefined): Buffer | undefined {
+  const packed = openText(keys, sealed);
+  return packed && keys.seal(packed, CONTEXT);
+}
+
+export function unpackText(packed: Uint8Array): ExtractedDocument {
+  return extractedDocument.parse(decode(inflateRawSync(packed)));
+}

@@ -1,0 +1,51 @@
+import { createHash } from "node:crypto";
+
+export const MOST_URL_LENGTH = 4096;
+
+const TRACKING = /^(utm_\w+|gclid|dclid|gbraid|wbraid|fbclid|msclkid|yclid|igshid|srsltid|mc_[ce]id|_ga|_gl)(=|$)/i;
+const UNRESERVED = /[\w.~-]/;
+
+function normalizeEscapes(text: string): string {
+  return text.replace(/%[0-9a-f]{2}/gi, (escaped) => {
+    const character = String.fromCharCode(Number.parseInt(escaped.slice(1), 16));
+    return UNRESERVED.test(character) ? character : escaped.toUpperCase();
+  });
+}
+
+/**
+ * One spelling for all that name the same document, or undefined for what is no web URL. It drops only what cannot
+ * change the content, and any login: a sweep opens what is public.
+ */
+export function canonicalUrl(text: string): string | undefined {
+  const url = URL.parse(text.trim());
+  if (url === null || !["http:", "https:"].includes(url.protocol)) {
+    return undefined;
+  }
+  const host = url.host.replace(/\.(?=:|$)/, "");
+  const parameters = normalizeEscapes(url.search.slice(1))
+    .split("&")
+    .filter((parameter) => parameter !== "" && !TRACKING.test(parameter))
+    .join("&");
+  const route = /^#!?\/./.test(url.hash) ? url.hash : "";
+  return `${url.protocol}//${host}${normalizeEscapes(url.pathname)}${parameters && `?${parameters}`}${route}`;
+}
+
+/** The same for any order of the parameters. The order found is kept for the request, since a server may mind it. */
+export function withSortedParameters(canonical: string): string {
+  const nameOf = (parameter: string): string => parameter.split("=", 1)[0] ?? "";
+  const byName = (one: string, other: string): number =>
+    Number(nameOf(one) > nameOf(other)) - Number(nameOf(one) < nameOf(other));
+  return canonical.replace(/^([^?#]*\?)([^#]*)/, (_, head: string, query: string) =>
+    head.concat(query.split("&").sort(byName).join("&")),
+  );
+}
+
+/** A short key for an index, in a form that PostgreSQL takes as a `uuid`. */
+export function shortKey(text: string): string {
+  const hex = createHash("sha256").update(text).digest("hex");
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20, 32)}`;
+}
+
+export function urlKey(canonical: string): string {
+  return shortKey(withSortedParameters(canonical));
+}
