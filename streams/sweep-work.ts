@@ -140,7 +140,7 @@ export type MatchOrder = z.infer<typeof matchOrders.schema>;
 const matchResult = z.object({
   number: z.int(),
   /** `lost` where the retained text has expired, or its key has been retired. */
-  outcome: z.enum(["scanned", "unreadable", "gone", "lost", "failed"]),
+  outcome: z.enum(["scanned", "gone", "lost", "failed"]),
   reason: z.string().optional(),
   alerts: z.int(),
   newAlerts: z.int(),

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { unescape as unescapeLeniently } from "node:querystring";
 
 export const MOST_URL_LENGTH = 4096;
 
@@ -48,4 +49,10 @@ export function shortKey(text: string): string {
 
 export function urlKey(canonical: string): string {
   return shortKey(withSortedParameters(canonical));
+}
+
+/** What an alert's location begins with: the last step of the path, or else the host. */
+export function fileNameOf(canonical: string): string {
+  const { pathname, hostname } = new URL(canonical);
+  return unescapeLeniently(pathname.split("/").findLast(Boolean) ?? hostname);
 }

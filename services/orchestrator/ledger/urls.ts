@@ -81,7 +81,7 @@ export async function enterScanned(ledger: Ledger, since: Date): Promise<void> {
     insert into url (sweep_id, key, url, state)
     select ${record.id}, key, url, 'found' from url join sweep on sweep.id = sweep_id
     where tenant = ${record.tenant} and coalesce(ended_at, now()) >= ${since} and record->>'kind' <> 'rematch'
-      and state in ('scanned', 'unreadable') and job ? 'reading'
+      and state = 'scanned'
     on conflict do nothing`;
   record.totals.urls += entered.count;
   count(ledger, "found", entered.count);

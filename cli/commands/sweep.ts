@@ -1,0 +1,125 @@
+import { type Command, Option } from "commander";
+import { z } from "zod";
+import { InputError } from "../../shared/errors.ts";
+import type { AlertConfidence } from "../../streams/alert.ts";
+import { token } from "../../streams/subjects.ts";
+import { listSweeps, rematchDocuments, showSweep, steerSweep, sweepMode } from "../../streams/sweep.ts";
+import { parsedBy } from "../options.ts";
+import { note, print, printJson, table } from "../output.ts";
+import { addSearchOptions, checkReadable, confidenceOption, type SearchFlags, searchChoicesOf, tenantOption, wholeNumber } from "../sweeps/input.ts";
+import { prepareFolder } from "../sweeps/result.ts";
+import { withSystem } from "../system.ts";
+
+interface Options extends SearchFlags {
+  tenant: string;
+  roster?: string;
+  urls?: string;
+  mode: z.infer<typeof sweepMode>;
+  maxQueries?: number;
+  dryRun?: boolean;
+  refresh?: boolean;
+  audit?: number;
+  minConfidence: AlertConfidence;
+  out?: string;
+  json?: boolean;
+}
+
+const STEERING = {
+  pause: "start no further search or download until it is resumed",
+  resume: "carry on with a paused sweep",
+  cancel: "end a sweep, and keep what it has found",
+} as const;
+
+async function sweep(options: Options): Promise<void> {
+  const { tenant, roster, urls, mode, maxQueries, dryRun, refresh, audit, minConfidence, out, json } = options;
+  const search = searchChoicesOf(options);
+  if (options.searchUrl !== undefined && !options.search) {
+    throw new InputError("--search-url needs --search, to say which provider's API the server speaks.");
+  }
+  await Promise.all([roster && checkReadable(roster, "roster"), urls && checkReadable(urls, "URL list")]);
+  await (out && prepareFolder(out));
+  const { requireCompleted, runSweep } = await import("../sweeps/run.ts");
+  const job = { tenant, roster, urls, search, mode, maxQueries, dryRun, refresh, audit, minConfidence, out, json };
+  requireCompleted(await withSystem((system) => runSweep(system, job)));
+}
+
+/** The subcommands read `--tenant`, `--json` and the like from `sweep` itself, which takes them wherever they stand. */
+function addSubcommands(parent: Command): void {
+  const options = (): Options => parent.opts<Options>();
+  const chosenTenant = () => (parent.getOptionValueSource("tenant") === "default" ? undefined : options().tenant);
+
+  parent
+    .command("list")
+    .description("list the latest sweeps, of all tenants or of --tenant")
+    .action(() =>
+      withSystem(async ({ client }) => {
+        const { items } = await client.ask(listSweeps, { tenant: chosenTenant() });
+        if (options().json) {
+          items.forEach(printJson);
+          return;
+        }
+        const rows = items.map((one) => [one.id, one.tenant, one.startedAt, one.status, one.stage, one.totals.urls, one.totals.alerts]);
+        print(rows.length === 0 ? "No sweeps yet." : table([["Sweep", "Tenant", "Started", "Status", "Stage", "URLs", "Alerts"], ...rows]));
+      }),
+    );
+
+  parent
+    .command("show")
+    .description("print a sweep's result, or how far it has got; takes --out and --json")
+    .argument("<id>", "the sweep", parsedBy(token))
+    .action((sweepId: string) =>
+      withSystem(async (system) => {
+        const { sweep, waitingFor } = await system.client.ask(showSweep, { sweepId, tenant: chosenTenant() });
+        await (await import("../sweeps/run.ts")).report(system, sweep, options());
+        for (const cause of waitingFor) {
+          note(`Waiting for ${cause}.`);
+        }
+      }),
+    );
+
+  for (const action of steerSweep.topic.schema.shape.action.options) {
+    parent
+      .command(action)
+      .description(STEERING[action])
+      .argument("<id>", "the sweep", parsedBy(token))
+      .action((sweepId: string) =>
+        withSystem(async ({ client }) => {
+          const steered = await client.command(steerSweep, {}, { sweepId, action, tenant: chosenTenant() });
+          return options().json ? printJson(steered) : print(`Sweep ${steered.id}: ${steered.status}.`);
+        }),
+      );
+  }
+
+  parent
+    .command("rematch")
+    .description("match a tenant's retained documents against its roster of today, with no search or download; takes --dry-run")
+    .option("--since <time>", "only documents swept since then", parsedBy(z.coerce.date()))
+    .action(async ({ since }: { since?: Date }) => {
+      const { finishSweep, requireCompleted } = await import("../sweeps/run.ts");
+      const { tenant, dryRun, minConfidence } = options();
+      const request = { tenant, dryRun, minConfidence, since: since?.toISOString() };
+      requireCompleted(
+        await withSystem(async (system) => finishSweep(system, await system.client.command(rematchDocuments, {}, request), options())),
+      );
+    });
+}
+
+export function sweepCommand(program: Command): void {
+  const command = program
+    .command("sweep")
+    .description("search the web for a tenant's customers, and alert where their data stands")
+    .option("--roster <file>", "customers to add or update first, as CSV, XLSX or JSON Lines")
+    .addOption(tenantOption());
+  addSearchOptions(command, "open only the given URLs and the sources of open alerts")
+    .option("--urls <file>", "URLs to open, one a line")
+    .addOption(new Option("--mode <mode>", "one stage after another, or all at once").choices(sweepMode.options).default("staged"))
+    .option("--max-queries <n>", "the most requests to the provider", wholeNumber)
+    .option("--dry-run", "print the number of queries and their cost, and search nothing")
+    .option("--refresh", "ask each site again, even within the revisit time")
+    .option("--audit <n>", "also open this many blacklisted URLs, and report entries that hid a leak", wholeNumber)
+    .addOption(confidenceOption())
+    .option("--out <dir>", "save the result in this folder")
+    .option("--json", "print the result as one JSON object")
+    .action(sweep);
+  addSubcommands(command);
+}

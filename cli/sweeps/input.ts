@@ -1,0 +1,75 @@
+import { createReadStream } from "node:fs";
+import { access, constants, stat } from "node:fs/promises";
+import { createInterface } from "node:readline";
+import { type Command, Option } from "commander";
+import { z } from "zod";
+import { codeOf, InputError } from "../../shared/errors.ts";
+import { alertConfidence } from "../../streams/alert.ts";
+import { type ProviderName, providerName, type QueryPlan, queryPlan, type SearchChoices, webUrl } from "../../streams/search.ts";
+import { token } from "../../streams/subjects.ts";
+import { parsedBy } from "../options.ts";
+
+export const DEFAULT_TENANT = "default";
+
+export const wholeNumber = parsedBy(z.string().regex(/^\d+$/, "use a whole number").transform(Number).pipe(z.int()));
+
+export function tenantOption(): Option {
+  return new Option("--tenant <id>", "the bank").argParser(parsedBy(token)).default(DEFAULT_TENANT);
+}
+
+export function confidenceOption(): Option {
+  return new Option("--min-confidence <level>", "the weakest evidence to alert on")
+    .choices(alertConfidence.options)
+    .default("medium");
+}
+
+export interface SearchFlags {
+  search?: ProviderName | false;
+  searchUrl?: string;
+  searchRate?: number;
+  searchPrice?: number;
+  plan?: QueryPlan;
+  emailAlone?: boolean;
+}
+
+export function addSearchOptions(command: Command, noSearch: string): Command {
+  return command
+    .addOption(new Option("--search <provider>", "the search provider").choices(providerName.options))
+    .option("--no-search", noSearch)
+    .option("--search-url <base>", "the provider's base URL", parsedBy(webUrl))
+    .option("--search-rate <per-second>", "requests a second, across all replicas", parsedBy(z.coerce.number().positive()))
+    .option("--search-price <dollars>", "the price of 1,000 requests", parsedBy(z.coerce.number().nonnegative()))
+    .addOption(new Option("--plan <plan>", "pairs of one customer's fields, or many customers packed into one query").choices(queryPlan.options))
+    .option("--email-alone", "with pairs, also search for each e-mail address by itself")
+    .option("--no-email-alone", "do not");
+}
+
+export function searchChoicesOf(flags: SearchFlags): SearchChoices | false {
+  const { search, searchUrl: url, searchRate: rate, searchPrice: price, plan, emailAlone } = flags;
+  return search === false ? false : { provider: search, url, rate, price, plan, emailAlone };
+}
+
+/** Fails before the system is started for nothing. */
+export async function checkReadable(path: string, what: string): Promise<void> {
+  const problem = await access(path, constants.R_OK).then(
+    async () => ((await stat(path)).isDirectory() ? "it is a folder" : undefined),
+    (error: unknown) => (codeOf(error) === "ENOENT" ? "there is no such file" : "this user may not read it"),
+  );
+  if (problem !== undefined) {
+    throw new InputError(`The ${what} ${path} cannot be read: ${problem}. Check the path.`);
+  }
+}
+
+/** A list's entries, one a line, without blank lines and # comments. */
+export async function* linesOf(path: string): AsyncIterable<{ line: number; text: string }> {
+  const { DecodeStream } = await import("encoding-sniffer");
+  const input = createReadStream(path).pipe(new DecodeStream({ defaultEncoding: "utf-8" }));
+  let line = 0;
+  for await (const raw of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
+    line += 1;
+    const text = raw.trim().replace(/^"(.*)"$/, "$1");
+    if (text !== "" && !text.startsWith("#")) {
+      yield { line, text };
+    }
+  }
+}

@@ -1,0 +1,102 @@
+import type { SweepRecord } from "../../streams/sweep.ts";
+import { table } from "../output.ts";
+import type { SweepResult } from "./result.ts";
+
+const MOST_ROWS = 20;
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`;
+}
+
+function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+function size(bytes: number): string {
+  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+function listed(parts: readonly (readonly [number, string])[]): string[] {
+  return parts.filter(([count]) => count > 0).map(([count, what]) => `${count.toLocaleString("en")} ${what}`);
+}
+
+export function progressLine({ status, stage, totals, search }: SweepRecord): string {
+  const { queries, urls, scanned, blacklisted, unreadable, failed } = totals;
+  const searched = totals.queriesAnswered + totals.queriesFailed + totals.queriesSkipped;
+  const settled = blacklisted + unreadable + failed + scanned;
+  const cost = search?.plannedCost ? `, about ${dollars(search.plannedCost)}` : "";
+  const details = {
+    planning: counted(queries, "query", "queries"),
+    searching: `${searched} of ${counted(queries, "query", "queries")}${cost}; ${counted(urls, "URL")} found`,
+    filtering: counted(urls, "URL"),
+    downloading: `${totals.downloaded + totals.recent + totals.unchanged} of ${counted(urls - blacklisted, "URL")}`,
+    matching: `${settled} of ${counted(urls, "URL")}; ${counted(totals.alerts, "alert")}`,
+    done: counted(totals.alerts, "alert"),
+  };
+  return `Sweep ${status === "running" || stage === "done" ? stage : `${status} while ${stage}`}: ${details[stage]}`;
+}
+
+function section(title: string, rows: readonly (readonly (string | number)[])[], headings?: readonly string[]): string[] {
+  const shown = [...(headings ? [headings] : []), ...rows.slice(0, MOST_ROWS)];
+  const more = rows.length > MOST_ROWS ? `\n  and ${rows.length - MOST_ROWS} more; --json or --out gives them all` : "";
+  return rows.length === 0 ? [] : [`${title}\n${table(shown, "  ")}${more}`];
+}
+
+function dryRunSummary({ kind, search, totals, coverage }: SweepResult): string {
+  if (kind === "rematch") {
+    return `Dry run: ${counted(totals.urls, "document")} would be matched against ${counted(coverage.customers, "customer")}.`;
+  }
+  const plan = search
+    ? `${counted(totals.queries, "query", "queries")} to ${search.provider} (${search.plan}), costing ${dollars(search.plannedCost)} before further pages`
+    : "no search";
+  const known = `${counted(coverage.customers, "customer")} in the roster; ${counted(totals.urls, "URL")} known already`;
+  return `Dry run: ${plan}.\n${known}. Nothing was searched or downloaded.`;
+}
+
+function funnel({ totals, shares, coverage, search }: SweepResult): string[][] {
+  const { customers, searched, neverSearched } = coverage;
+  const queries = listed([[totals.queriesAnswered, "answered"], [totals.queriesFailed, "failed"], [totals.queriesSkipped, "skipped"]]);
+  const outcomes = listed([
+    [totals.scanned, "scanned"],
+    [totals.blacklisted, `blacklisted (${percent(shares.blacklisted)})`],
+    [totals.unreadable, "unreadable"],
+    [totals.failed, "failed"],
+  ]);
+  const covered = `; ${searched} searched now, ${percent(1 - neverSearched / (customers || 1))} covered so far`;
+  const saved = `${totals.recent + totals.unchanged} saved (${percent(shares.saved)}, ${size(totals.bytesSaved)})`;
+  return [
+    ["Roster", counted(customers, "customer") + (search ? covered : "")],
+    ...(search
+      ? [["Queries", `${queries.join(", ") || "none"}; ${counted(totals.requests, "request")} to ${search.provider}, ${dollars(search.cost)}`]]
+      : []),
+    ["URLs", [`${totals.urls} found`, ...outcomes].join(", ")],
+    ["Downloads", `${totals.downloaded} made (${size(totals.bytes)}), ${saved}`],
+    ...(totals.audited > 0 ? [["Audit", `${totals.audited} blacklisted opened, ${totals.hidden} with customers' data`]] : []),
+    ["Alerts", [`${totals.alerts} found`, `${totals.newAlerts} new`, ...listed([[totals.resolvedAlerts, "resolved"]])].join(", ")],
+  ];
+}
+
+export function summaryOf(result: SweepResult): string {
+  const { id, tenant, status, endReason, alerts, documents, search } = result;
+  if (result.dryRun && status === "completed") {
+    return dryRunSummary(result);
+  }
+  const seconds = (Date.parse(result.endedAt ?? new Date().toISOString()) - Date.parse(result.startedAt)) / 1000;
+  const budget = endReason === "budget-spent" ? ". The budget is spent; the next sweep carries on through the roster" : "";
+  const found = alerts.map((alert) => [alert.customerId, alert.confidence, alert.new ? "new" : alert.state, alert.location, alert.excerpt]);
+  const sources = documents.filter((document) => document.alerts > 0).sort((one, other) => other.alerts - one.alerts);
+  const unread = documents.filter(({ outcome, reason }) => outcome !== "blacklisted" && reason !== undefined);
+  const hidden = sources.filter(({ entry }) => entry !== undefined);
+  return [
+    `Sweep ${id} of ${tenant}: ${status}, ${seconds.toFixed(1)} s${budget}\n${table(funnel(result), "  ")}`,
+    ...section("Sources", sources.map(({ source, alerts }) => [counted(alerts, "alert"), source])),
+    ...section("Alerts", found, ["Customer", "Confidence", "State", "Where", "Evidence"]),
+    ...section("Blacklist entries that hid a leak", hidden.map(({ entry = "", source }) => [entry, source])),
+    ...section("Failed searches", search?.failures.map(({ queries, reason }) => [counted(queries, "query", "queries"), reason]) ?? []),
+    ...section("Not read in full", unread.map(({ source, reason = "" }) => [source, reason])),
+  ].join("\n\n");
+}
