@@ -12,6 +12,7 @@ import { replayCommand } from "./commands/replay.ts";
 import { rosterCommand } from "./commands/roster.ts";
 import { runCommand } from "./commands/run.ts";
 import { statusCommand } from "./commands/status.ts";
+import { sweepCommand } from "./commands/sweep.ts";
 import { upCommand } from "./commands/up.ts";
 
 /** Every start loads these files, so each imports what is heavy (parsers, browsers, PDF) inside its action. */
@@ -19,6 +20,7 @@ const commands: readonly ((program: Command) => void)[] = [
   matchCommand,
   extractCommand,
   rosterCommand,
+  sweepCommand,
   upCommand,
   runCommand,
   statusCommand,

@@ -6,7 +6,15 @@ import { token } from "../../streams/subjects.ts";
 import { listSweeps, rematchDocuments, showSweep, steerSweep, sweepMode } from "../../streams/sweep.ts";
 import { parsedBy } from "../options.ts";
 import { note, print, printJson, table } from "../output.ts";
-import { addSearchOptions, checkReadable, confidenceOption, type SearchFlags, searchChoicesOf, tenantOption, wholeNumber } from "../sweeps/input.ts";
+import {
+  addSearchOptions,
+  checkReadable,
+  confidenceOption,
+  type SearchFlags,
+  searchChoicesOf,
+  tenantOption,
+  wholeNumber,
+} from "../sweeps/input.ts";
 import { prepareFolder } from "../sweeps/result.ts";
 import { withSystem } from "../system.ts";
 
@@ -58,8 +66,20 @@ function addSubcommands(parent: Command): void {
           items.forEach(printJson);
           return;
         }
-        const rows = items.map((one) => [one.id, one.tenant, one.startedAt, one.status, one.stage, one.totals.urls, one.totals.alerts]);
-        print(rows.length === 0 ? "No sweeps yet." : table([["Sweep", "Tenant", "Started", "Status", "Stage", "URLs", "Alerts"], ...rows]));
+        const rows = items.map((one) => [
+          one.id,
+          one.tenant,
+          one.startedAt,
+          one.status,
+          one.stage,
+          one.totals.urls,
+          one.totals.alerts,
+        ]);
+        print(
+          rows.length === 0
+            ? "No sweeps yet."
+            : table([["Sweep", "Tenant", "Started", "Status", "Stage", "URLs", "Alerts"], ...rows]),
+        );
       }),
     );
 
@@ -92,14 +112,18 @@ function addSubcommands(parent: Command): void {
 
   parent
     .command("rematch")
-    .description("match a tenant's retained documents against its roster of today, with no search or download; takes --dry-run")
+    .description(
+      "match a tenant's retained documents against its roster of today, with no search or download; takes --dry-run",
+    )
     .option("--since <time>", "only documents swept since then", parsedBy(z.coerce.date()))
     .action(async ({ since }: { since?: Date }) => {
       const { finishSweep, requireCompleted } = await import("../sweeps/run.ts");
       const { tenant, dryRun, minConfidence } = options();
       const request = { tenant, dryRun, minConfidence, since: since?.toISOString() };
       requireCompleted(
-        await withSystem(async (system) => finishSweep(system, await system.client.command(rematchDocuments, {}, request), options())),
+        await withSystem(async (system) =>
+          finishSweep(system, await system.client.command(rematchDocuments, {}, request), options()),
+        ),
       );
     });
 }
@@ -112,7 +136,11 @@ export function sweepCommand(program: Command): void {
     .addOption(tenantOption());
   addSearchOptions(command, "open only the given URLs and the sources of open alerts")
     .option("--urls <file>", "URLs to open, one a line")
-    .addOption(new Option("--mode <mode>", "one stage after another, or all at once").choices(sweepMode.options).default("staged"))
+    .addOption(
+      new Option("--mode <mode>", "one stage after another, or all at once")
+        .choices(sweepMode.options)
+        .default("staged"),
+    )
     .option("--max-queries <n>", "the most requests to the provider", wholeNumber)
     .option("--dry-run", "print the number of queries and their cost, and search nothing")
     .option("--refresh", "ask each site again, even within the revisit time")

@@ -5,7 +5,14 @@ import { type Command, Option } from "commander";
 import { z } from "zod";
 import { codeOf, InputError } from "../../shared/errors.ts";
 import { alertConfidence } from "../../streams/alert.ts";
-import { type ProviderName, providerName, type QueryPlan, queryPlan, type SearchChoices, webUrl } from "../../streams/search.ts";
+import {
+  type ProviderName,
+  providerName,
+  type QueryPlan,
+  queryPlan,
+  type SearchChoices,
+  webUrl,
+} from "../../streams/search.ts";
 import { token } from "../../streams/subjects.ts";
 import { parsedBy } from "../options.ts";
 
@@ -37,9 +44,17 @@ export function addSearchOptions(command: Command, noSearch: string): Command {
     .addOption(new Option("--search <provider>", "the search provider").choices(providerName.options))
     .option("--no-search", noSearch)
     .option("--search-url <base>", "the provider's base URL", parsedBy(webUrl))
-    .option("--search-rate <per-second>", "requests a second, across all replicas", parsedBy(z.coerce.number().positive()))
+    .option(
+      "--search-rate <per-second>",
+      "requests a second, across all replicas",
+      parsedBy(z.coerce.number().positive()),
+    )
     .option("--search-price <dollars>", "the price of 1,000 requests", parsedBy(z.coerce.number().nonnegative()))
-    .addOption(new Option("--plan <plan>", "pairs of one customer's fields, or many customers packed into one query").choices(queryPlan.options))
+    .addOption(
+      new Option("--plan <plan>", "pairs of one customer's fields, or many customers packed into one query").choices(
+        queryPlan.options,
+      ),
+    )
     .option("--email-alone", "with pairs, also search for each e-mail address by itself")
     .option("--no-email-alone", "do not");
 }

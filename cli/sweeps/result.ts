@@ -18,7 +18,9 @@ export async function gatherResult(client: Client, sweep: SweepRecord): Promise<
   for await (const alert of allPages((after) => client.ask(listSweepAlerts, { ...which, after }))) {
     result.alerts.push(alert);
   }
-  for await (const document of sweep.dryRun ? [] : allPages((after) => client.ask(listSweptUrls, { ...which, after }))) {
+  for await (const document of sweep.dryRun
+    ? []
+    : allPages((after) => client.ask(listSweptUrls, { ...which, after }))) {
     result.documents.push(document);
   }
   return result;

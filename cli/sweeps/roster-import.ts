@@ -10,7 +10,8 @@ export async function importRoster(system: System, tenant: string, path: string)
   const tally = await sendRoster(system.client, system.keys(), {
     tenant,
     path,
-    onProgress: ({ added, updated, unchanged }) => progress.update(`Importing the roster: ${added + updated + unchanged} customers`),
+    onProgress: ({ added, updated, unchanged }) =>
+      progress.update(`Importing the roster: ${added + updated + unchanged} customers`),
     onRefusal({ place, cause }) {
       refusals += 1;
       if (refusals <= MOST_REFUSALS_SHOWN) {

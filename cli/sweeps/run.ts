@@ -49,7 +49,10 @@ async function* urlsIn(path: string): AsyncIterable<string> {
   }
 }
 
-async function start(client: Client, { urls: path, roster: _, out: __, json: ___, ...request }: SweepJob): Promise<SweepRecord> {
+async function start(
+  client: Client,
+  { urls: path, roster: _, out: __, json: ___, ...request }: SweepJob,
+): Promise<SweepRecord> {
   const sweep = await client.command(startSweep, {}, { ...request, moreUrls: path !== undefined });
   if (path !== undefined) {
     const which = { tenant: sweep.tenant, sweepId: sweep.id };
@@ -121,7 +124,9 @@ export async function runSweep(system: System, job: SweepJob): Promise<Swept> {
   if (job.roster !== undefined) {
     await importRoster(system, job.tenant, job.roster);
   } else if ((await system.client.ask(rosterSize, { tenant: job.tenant })).customers === 0) {
-    throw new InputError(`Tenant ${job.tenant} has no customers. Give --roster FILE, or run \`spoor roster import\` first.`);
+    throw new InputError(
+      `Tenant ${job.tenant} has no customers. Give --roster FILE, or run \`spoor roster import\` first.`,
+    );
   }
   return finishSweep(system, await start(system.client, job), job);
 }
@@ -129,6 +134,8 @@ export async function runSweep(system: System, job: SweepJob): Promise<Swept> {
 /** Turns a sweep that did not complete into exit status 1, after its result has been printed. */
 export function requireCompleted({ result }: Swept): void {
   if (result.status !== "completed") {
-    throw new Failure(result.status === "cancelled" ? "The sweep was cancelled." : `The sweep failed. ${result.error ?? ""}`);
+    throw new Failure(
+      result.status === "cancelled" ? "The sweep was cancelled." : `The sweep failed. ${result.error ?? ""}`,
+    );
   }
 }

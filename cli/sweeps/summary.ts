@@ -40,7 +40,11 @@ export function progressLine({ status, stage, totals, search }: SweepRecord): st
   return `Sweep ${status === "running" || stage === "done" ? stage : `${status} while ${stage}`}: ${details[stage]}`;
 }
 
-function section(title: string, rows: readonly (readonly (string | number)[])[], headings?: readonly string[]): string[] {
+function section(
+  title: string,
+  rows: readonly (readonly (string | number)[])[],
+  headings?: readonly string[],
+): string[] {
   const shown = [...(headings ? [headings] : []), ...rows.slice(0, MOST_ROWS)];
   const more = rows.length > MOST_ROWS ? `\n  and ${rows.length - MOST_ROWS} more; --json or --out gives them all` : "";
   return rows.length === 0 ? [] : [`${title}\n${table(shown, "  ")}${more}`];
@@ -59,7 +63,11 @@ function dryRunSummary({ kind, search, totals, coverage }: SweepResult): string 
 
 function funnel({ totals, shares, coverage, search }: SweepResult): string[][] {
   const { customers, searched, neverSearched } = coverage;
-  const queries = listed([[totals.queriesAnswered, "answered"], [totals.queriesFailed, "failed"], [totals.queriesSkipped, "skipped"]]);
+  const queries = listed([
+    [totals.queriesAnswered, "answered"],
+    [totals.queriesFailed, "failed"],
+    [totals.queriesSkipped, "skipped"],
+  ]);
   const outcomes = listed([
     [totals.scanned, "scanned"],
     [totals.blacklisted, `blacklisted (${percent(shares.blacklisted)})`],
@@ -71,12 +79,24 @@ function funnel({ totals, shares, coverage, search }: SweepResult): string[][] {
   return [
     ["Roster", counted(customers, "customer") + (search ? covered : "")],
     ...(search
-      ? [["Queries", `${queries.join(", ") || "none"}; ${counted(totals.requests, "request")} to ${search.provider}, ${dollars(search.cost)}`]]
+      ? [
+          [
+            "Queries",
+            `${queries.join(", ") || "none"}; ${counted(totals.requests, "request")} to ${search.provider}, ${dollars(search.cost)}`,
+          ],
+        ]
       : []),
     ["URLs", [`${totals.urls} found`, ...outcomes].join(", ")],
     ["Downloads", `${totals.downloaded} made (${size(totals.bytes)}), ${saved}`],
-    ...(totals.audited > 0 ? [["Audit", `${totals.audited} blacklisted opened, ${totals.hidden} with customers' data`]] : []),
-    ["Alerts", [`${totals.alerts} found`, `${totals.newAlerts} new`, ...listed([[totals.resolvedAlerts, "resolved"]])].join(", ")],
+    ...(totals.audited > 0
+      ? [["Audit", `${totals.audited} blacklisted opened, ${totals.hidden} with customers' data`]]
+      : []),
+    [
+      "Alerts",
+      [`${totals.alerts} found`, `${totals.newAlerts} new`, ...listed([[totals.resolvedAlerts, "resolved"]])].join(
+        ", ",
+      ),
+    ],
   ];
 }
 
@@ -86,17 +106,36 @@ export function summaryOf(result: SweepResult): string {
     return dryRunSummary(result);
   }
   const seconds = (Date.parse(result.endedAt ?? new Date().toISOString()) - Date.parse(result.startedAt)) / 1000;
-  const budget = endReason === "budget-spent" ? ". The budget is spent; the next sweep carries on through the roster" : "";
-  const found = alerts.map((alert) => [alert.customerId, alert.confidence, alert.new ? "new" : alert.state, alert.location, alert.excerpt]);
+  const budget =
+    endReason === "budget-spent" ? ". The budget is spent; the next sweep carries on through the roster" : "";
+  const found = alerts.map((alert) => [
+    alert.customerId,
+    alert.confidence,
+    alert.new ? "new" : alert.state,
+    alert.location,
+    alert.excerpt,
+  ]);
   const sources = documents.filter((document) => document.alerts > 0).sort((one, other) => other.alerts - one.alerts);
   const unread = documents.filter(({ outcome, reason }) => outcome !== "blacklisted" && reason !== undefined);
   const hidden = sources.filter(({ entry }) => entry !== undefined);
   return [
     `Sweep ${id} of ${tenant}: ${status}, ${seconds.toFixed(1)} s${budget}\n${table(funnel(result), "  ")}`,
-    ...section("Sources", sources.map(({ source, alerts }) => [counted(alerts, "alert"), source])),
+    ...section(
+      "Sources",
+      sources.map(({ source, alerts }) => [counted(alerts, "alert"), source]),
+    ),
     ...section("Alerts", found, ["Customer", "Confidence", "State", "Where", "Evidence"]),
-    ...section("Blacklist entries that hid a leak", hidden.map(({ entry = "", source }) => [entry, source])),
-    ...section("Failed searches", search?.failures.map(({ queries, reason }) => [counted(queries, "query", "queries"), reason]) ?? []),
-    ...section("Not read in full", unread.map(({ source, reason = "" }) => [source, reason])),
+    ...section(
+      "Blacklist entries that hid a leak",
+      hidden.map(({ entry = "", source }) => [entry, source]),
+    ),
+    ...section(
+      "Failed searches",
+      search?.failures.map(({ queries, reason }) => [counted(queries, "query", "queries"), reason]) ?? [],
+    ),
+    ...section(
+      "Not read in full",
+      unread.map(({ source, reason = "" }) => [source, reason]),
+    ),
   ].join("\n\n");
 }

@@ -7,7 +7,13 @@ import { sweepSettings } from "../../shared/settings/sweep.ts";
 import { describeTarget } from "../../shared/sweeps/blacklist-targets.ts";
 import { canonicalUrl } from "../../shared/sweeps/urls.ts";
 import type { explainUrl } from "../../streams/blacklist.ts";
-import { type exclusionOrders, exclusions, type filterOrders, type Verdict, verdicts } from "../../streams/sweep-work.ts";
+import {
+  type exclusionOrders,
+  exclusions,
+  type filterOrders,
+  type Verdict,
+  verdicts,
+} from "../../streams/sweep-work.ts";
 import { countDrops, domainsToExclude, entriesCovering } from "./entries.ts";
 import { type Fetched, lastFetched } from "./fetched.ts";
 
@@ -48,7 +54,10 @@ export async function filterUrls({ sweepId, tenant, reuse, urls }: FilterOrder, 
     return { number, result };
   });
   await publish(compose(verdicts, {}, { sweepId, urls: judged }, messageId));
-  await countDrops(sql, dropping.filter((entry) => entry !== undefined));
+  await countDrops(
+    sql,
+    dropping.filter((entry) => entry !== undefined),
+  );
 }
 
 export function failUrls({ sweepId, urls }: FilterOrder, context: CoreContext & Envelope, reason: string) {

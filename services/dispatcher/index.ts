@@ -1,10 +1,12 @@
 import { type CoreService, combine } from "../../shared/runtime/service.ts";
+import { downloads } from "./downloads/index.ts";
+import { downloadKind } from "./downloads/queue.ts";
 import type { LeaseKind } from "./leases/lease.ts";
 import { leaseTracking } from "./leases/tracking.ts";
 import { nodeTracking } from "./nodes/index.ts";
 import { streamUpkeep } from "./stream-upkeep.ts";
 
-const leaseKinds: LeaseKind[] = [];
+const leaseKinds: LeaseKind[] = [downloadKind];
 
 export const dispatcher: CoreService = {
   side: "core",
@@ -14,6 +16,7 @@ export const dispatcher: CoreService = {
     combine(
       // Work of every kind.
       leaseTracking(leaseKinds),
+      downloads,
       nodeTracking,
       streamUpkeep,
     ),

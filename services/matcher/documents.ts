@@ -1,5 +1,6 @@
 import { compose } from "../../shared/bus/message.ts";
 import type { Sql } from "../../shared/database/database.ts";
+import { describeUnread } from "../../shared/extraction/reading.ts";
 import type { Match } from "../../shared/matching/match.ts";
 import { matchOptions } from "../../shared/matching/options.ts";
 import type { Transaction } from "../../shared/runtime/outbox.ts";
@@ -34,12 +35,15 @@ async function examine(wanted: Wanted, indexes: Indexes, holding: Holding, conte
   }
   const options = { ...matchOptions(env), name: fileNameOf(wanted.url), minConfidence: "low" } as const;
   const { matches, unread } = await indexes.match(holding, packed, options);
-  const reason = unread.map(({ place, reason }) => [...place, reason].join(": ")).join("; ");
   return {
     ...wanted,
     outcome: "scanned",
-    reason: storable(reason.slice(0, 1000)) || undefined,
-    matches: matches.map((match) => ({ ...match, location: storable(match.location), excerpt: storable(match.excerpt) })),
+    reason: unread.length > 0 ? storable(describeUnread(unread)) : undefined,
+    matches: matches.map((match) => ({
+      ...match,
+      location: storable(match.location),
+      excerpt: storable(match.excerpt),
+    })),
   };
 }
 
@@ -69,7 +73,11 @@ function bySource(alerts: readonly Alert[]): Map<string, Alert[]> {
   return groups;
 }
 
-async function record(transaction: Transaction, order: MatchOrder, examined: readonly Examined[]): Promise<MatchResult[]> {
+async function record(
+  transaction: Transaction,
+  order: MatchOrder,
+  examined: readonly Examined[],
+): Promise<MatchResult[]> {
   const { sql } = transaction;
   const { sweepId, tenant, minConfidence } = order;
   const erased = await erasedAmong(sql, tenant, examined);
@@ -84,7 +92,11 @@ async function record(transaction: Transaction, order: MatchOrder, examined: rea
     return { changes, found, result: { number, outcome, reason, alerts: found.length, newAlerts, resolvedAlerts } };
   });
   const results = judged.map(({ result }) => result);
-  await saveAlerts(transaction, tenant, judged.flatMap(({ changes }) => changes));
+  await saveAlerts(
+    transaction,
+    tenant,
+    judged.flatMap(({ changes }) => changes),
+  );
   await sql`
     insert into finding (sweep_id, alert, is_new)
     select ${sweepId}, position, "isNew"
@@ -111,7 +123,11 @@ export async function matchDocuments(indexes: Indexes, order: MatchOrder, contex
   await context.transaction(async (transaction) => {
     await lockAlerts(transaction.sql, tenant);
     const done = await outcomesSoFar(transaction.sql, order);
-    const results = await record(transaction, order, examined.filter(({ number }) => !done.has(number)));
+    const results = await record(
+      transaction,
+      order,
+      examined.filter(({ number }) => !done.has(number)),
+    );
     transaction.send(compose(matched, {}, { sweepId, urls: [...done.values(), ...results] }, context.messageId));
   });
 }

@@ -18,7 +18,9 @@ export const matcher: CoreService = {
     return {
       handlers: [
         handle(matcherRosterVersions, applyVersion),
-        handle(matcherDocuments, (order, context) => matchDocuments(indexes, order, context), { onDead: failDocuments }),
+        handle(matcherDocuments, (order, context) => matchDocuments(indexes, order, context), {
+          onDead: failDocuments,
+        }),
         handle(matcherSources, listSources),
         handle(matcherEvidence, noteEvidence),
         handle(triageAlerts, triage),

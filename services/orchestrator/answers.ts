@@ -6,7 +6,14 @@ import { readSettings } from "../../shared/settings/read.ts";
 import { sweepSettings } from "../../shared/settings/sweep.ts";
 import { type Page, pageOf } from "../../shared/sweeps/batches.ts";
 import { rowAfter, useIndexes } from "../../shared/sweeps/storing.ts";
-import { type listSweeps, type listSweptUrls, type SweepRecord, type SweptUrl, type showSweep, urlOutcome } from "../../streams/sweep.ts";
+import {
+  type listSweeps,
+  type listSweptUrls,
+  type SweepRecord,
+  type SweptUrl,
+  type showSweep,
+  urlOutcome,
+} from "../../streams/sweep.ts";
 import { type Sweep, steps, waitingFor } from "./ledger/state.ts";
 
 const STATES = [...urlOutcome.options, ...steps.flatMap(({ waiting, out }) => [waiting, out])];
@@ -43,7 +50,14 @@ export function urlPage(
   { sweepId, tenant, outcome, after, limit }: z.output<typeof listSweptUrls.schema>,
   { transaction }: CoreContext,
 ): Promise<Page<SweptUrl>> {
-  type Row = { cursor: number; url: string; state: string; reason: string | null; entry: string | null; alerts: number };
+  type Row = {
+    cursor: number;
+    url: string;
+    state: string;
+    reason: string | null;
+    entry: string | null;
+    alerts: number;
+  };
   return transaction(async ({ sql }) => {
     const { record } = await findSweep(sql, sweepId, tenant);
     await useIndexes(sql);

@@ -8,7 +8,14 @@ import { readSettings } from "../../shared/settings/read.ts";
 import { sweepSettings } from "../../shared/settings/sweep.ts";
 import { shortKey } from "../../shared/sweeps/urls.ts";
 import type { SearchSetup } from "../../streams/search.ts";
-import { type recheckSource, type rematchDocuments, type SweepRecord, startSweep, type sweepRequests, sweepTotals } from "../../streams/sweep.ts";
+import {
+  type recheckSource,
+  type rematchDocuments,
+  type SweepRecord,
+  startSweep,
+  type sweepRequests,
+  sweepTotals,
+} from "../../streams/sweep.ts";
 import type { TenantRecord } from "../../streams/tenant.ts";
 import { advance } from "./ledger/advance.ts";
 import type { Ledger } from "./ledger/ledger.ts";
@@ -63,7 +70,15 @@ function newSweep(id: string, opening: Opening, tenant: TenantRecord, context: C
   const asksAgain = opening.refresh ? "never" : "recent";
   return {
     record: {
-      id, publicId: opening.id, version: 0, tenant: tenant.id, kind, trigger, mode, dryRun, minConfidence,
+      id,
+      publicId: opening.id,
+      version: 0,
+      tenant: tenant.id,
+      kind,
+      trigger,
+      mode,
+      dryRun,
+      minConfidence,
       status: "running",
       stage: "planning",
       startedAt: new Date(now).toISOString(),
@@ -104,7 +119,11 @@ function newSweep(id: string, opening: Opening, tenant: TenantRecord, context: C
 }
 
 /** Opens a ledger, or returns the sweep that this tenant already has under the id. */
-export async function openSweep(transaction: Transaction, context: CoreContext, opening: Opening): Promise<SweepRecord> {
+export async function openSweep(
+  transaction: Transaction,
+  context: CoreContext,
+  opening: Opening,
+): Promise<SweepRecord> {
   const { sql } = transaction;
   const tenant = await useTenant(transaction, opening.tenant);
   const others = await sql<{ record: SweepRecord }[]>`

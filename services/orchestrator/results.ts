@@ -2,7 +2,16 @@ import type { z } from "zod";
 import type { CoreContext } from "../../shared/runtime/service.ts";
 import type { plannedQueries, searchResults } from "../../streams/search.ts";
 import type { SweepTotals } from "../../streams/sweep.ts";
-import type { alertSources, downloaded, exclusions, FetchResult, MatchResult, matched, Verdict, verdicts } from "../../streams/sweep-work.ts";
+import type {
+  alertSources,
+  downloaded,
+  exclusions,
+  FetchResult,
+  MatchResult,
+  matched,
+  Verdict,
+  verdicts,
+} from "../../streams/sweep-work.ts";
 import { closeLedger, hear } from "./ledger/advance.ts";
 import type { Ledger } from "./ledger/ledger.ts";
 import { orderPlan, orderSources } from "./ledger/orders.ts";
@@ -142,7 +151,9 @@ function afterDownload(totals: SweepTotals, result: FetchResult, readAt: string,
 
 export function onDownloaded({ sweepId, urls }: Body<typeof downloaded>, context: CoreContext) {
   return hear(context, sweepId, (ledger) =>
-    moveUrls(ledger, "downloading", urls, ({ result, at }, row) => afterDownload(ledger.record.totals, result, at, row)),
+    moveUrls(ledger, "downloading", urls, ({ result, at }, row) =>
+      afterDownload(ledger.record.totals, result, at, row),
+    ),
   );
 }
 

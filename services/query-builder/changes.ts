@@ -10,7 +10,15 @@ import { rejected } from "../../streams/faults.ts";
 import { type RosterReceipt, rosterChanges } from "../../streams/roster.ts";
 import { subjectOf } from "../../streams/subjects.ts";
 import type { TenantRecord } from "../../streams/tenant.ts";
-import { countCustomers, digestOf, knownCustomers, lockRoster, type Roster, storeCustomers, storeTombstones } from "./customers.ts";
+import {
+  countCustomers,
+  digestOf,
+  knownCustomers,
+  lockRoster,
+  type Roster,
+  storeCustomers,
+  storeTombstones,
+} from "./customers.ts";
 
 type Change = z.output<typeof rosterChanges.schema>;
 type Context = Handling<CoreContext, typeof rosterChanges.subject>;
@@ -37,7 +45,10 @@ async function upsert(roster: Roster, change: Change, { sentAt, replayId }: Enve
     ...(change.sealed === undefined ? [] : unseal(roster, change.sealed)),
   ];
   const customers = [...new Map(given.map((customer) => [customer.id, customer])).values()];
-  const known = await knownCustomers(roster, customers.map(({ id }) => id));
+  const known = await knownCustomers(
+    roster,
+    customers.map(({ id }) => id),
+  );
   const changed = customers.filter((customer) => {
     const before = known.get(customer.id);
     if (before === undefined || before.changedAt > sentAt) {

@@ -46,7 +46,10 @@ export async function knownCustomers({ sql, tenant }: Roster, ids: readonly stri
 }
 
 export function keyedDigest(keys: Keyring, tenant: string, text: string, keyId?: string): string {
-  return createHmac("sha256", keys.derive(`digests ${tenant}`, keyId)).update(text).digest("base64url").slice(0, 22);
+  return createHmac("sha256", keys.derive(`digests ${tenant}`, keyId))
+    .update(text)
+    .digest("base64url")
+    .slice(0, 22);
 }
 
 export function digestOf({ keys, tenant }: Roster, customer: Customer, keyId?: string): string {
@@ -55,7 +58,11 @@ export function digestOf({ keys, tenant }: Roster, customer: Customer, keyId?: s
   return keyedDigest(keys, tenant, JSON.stringify(values), keyId);
 }
 
-export function fingerprintsOf(keys: Keyring, tenant: string, customers: readonly Customer[]): RosterVersion["customers"] {
+export function fingerprintsOf(
+  keys: Keyring,
+  tenant: string,
+  customers: readonly Customer[],
+): RosterVersion["customers"] {
   const fingerprinter = new Fingerprinter(fingerprintKey(keys, tenant));
   return customers.map((customer) => ({ id: customer.id, record: fingerprinter.record(customer) }));
 }

@@ -1,5 +1,10 @@
 import { answer, type CoreService, handle } from "../../shared/runtime/service.ts";
-import { queryBuilderMissingVersions, queryBuilderRosterChanges, resealRosters, rosterSize } from "../../streams/roster.ts";
+import {
+  queryBuilderMissingVersions,
+  queryBuilderRosterChanges,
+  resealRosters,
+  rosterSize,
+} from "../../streams/roster.ts";
 import { queryBuilderCoverage, queryBuilderPlans } from "../../streams/search.ts";
 import { queryBuilderTenants } from "../../streams/tenant.ts";
 import { applyChange, learnTenant, reportLostChange } from "./changes.ts";

@@ -8,7 +8,13 @@ import { openCustomers } from "../../shared/sweeps/roster-sealing.ts";
 import { useIndexes } from "../../shared/sweeps/storing.ts";
 import { pause } from "../../shared/waiting.ts";
 import { rosterInput } from "../../streams/roster.ts";
-import { plannedQueries, type planOrders, type QueryGroup, type SearchSetup, type searchedCustomers } from "../../streams/search.ts";
+import {
+  plannedQueries,
+  type planOrders,
+  type QueryGroup,
+  type SearchSetup,
+  type searchedCustomers,
+} from "../../streams/search.ts";
 import { keyedDigest, lockRoster, sizeOf } from "./customers.ts";
 
 type Order = z.output<typeof planOrders.schema>;
@@ -36,7 +42,10 @@ async function awaitEarlierChanges({ bus, signal }: CoreContext): Promise<void> 
 }
 
 /** The next customers in line. Those whom this sweep has already searched have moved behind its start. */
-function nextInLine({ transaction }: CoreContext, { sweepId, tenant, startedAt, after = "-1 " }: Order): Promise<Row[]> {
+function nextInLine(
+  { transaction }: CoreContext,
+  { sweepId, tenant, startedAt, after = "-1 " }: Order,
+): Promise<Row[]> {
   const turn = Number.parseInt(after, 10);
   const id = after.slice(after.indexOf(" ") + 1);
   return transaction(async ({ sql }) => {
@@ -79,7 +88,8 @@ async function planPage(order: Order, search: SearchSetup, context: CoreContext)
   if (groups.length === affordable.length && (groups.length < all.length || groups.some(({ whole }) => !whole))) {
     return { groups, budgetSpent: true };
   }
-  const last = groups.length < all.length ? byId.get(groups.at(-1)?.customers.at(-1) ?? "") : rows[CUSTOMERS_A_PAGE - 1];
+  const last =
+    groups.length < all.length ? byId.get(groups.at(-1)?.customers.at(-1) ?? "") : rows[CUSTOMERS_A_PAGE - 1];
   return { groups, next: last && `${last.turn} ${last.id}`, budgetSpent: false };
 }
 

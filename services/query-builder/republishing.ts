@@ -34,13 +34,18 @@ export async function resealBatch(_: object, { sql, keys, transaction }: CoreCon
   }
   const { tenant, keyId } = stale;
   if (!keys.ids.includes(keyId)) {
-    throw new InputError(`Tenant ${tenant} has customers under key ${keyId}. Add it back to SPOOR_KEYS, after the new one.`);
+    throw new InputError(
+      `Tenant ${tenant} has customers under key ${keyId}. Add it back to SPOOR_KEYS, after the new one.`,
+    );
   }
   return transaction(async (inside) => {
     const roster = await lockRoster(inside, keys, tenant);
     const rows = await inside.sql<{ sealed: Buffer }[]>`
       select sealed from customer where key_id = ${keyId} and tenant = ${tenant} limit ${RESEAL_BATCH}`;
-    await storeCustomers(roster, rows.flatMap(({ sealed }) => openCustomers(keys, tenant, sealed)));
+    await storeCustomers(
+      roster,
+      rows.flatMap(({ sealed }) => openCustomers(keys, tenant, sealed)),
+    );
     return { resealed: rows.length };
   });
 }

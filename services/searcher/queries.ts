@@ -16,7 +16,11 @@ interface Searched {
   readonly urls: string[];
 }
 
-async function search(order: SearchOrder, query: SearchOrder["queries"][number], context: CoreContext): Promise<Searched> {
+async function search(
+  order: SearchOrder,
+  query: SearchOrder["queries"][number],
+  context: CoreContext,
+): Promise<Searched> {
   const { sql, keys, env } = context;
   const { number, sealed } = query;
   const pages = resultsOf(
@@ -72,6 +76,8 @@ export async function runQueries(order: SearchOrder, context: CoreContext & Enve
 }
 
 export function failQueries(order: SearchOrder, context: CoreContext & Envelope, reason: string): Promise<void> {
-  const failed = order.queries.map(({ number }): Searched => ({ result: { number, outcome: "failed", reason }, urls: [] }));
+  const failed = order.queries.map(
+    ({ number }): Searched => ({ result: { number, outcome: "failed", reason }, urls: [] }),
+  );
   return report(order.sweepId, failed, context);
 }

@@ -52,7 +52,8 @@ export async function keepEvidence(
 ): Promise<void> {
   const copies = [];
   for (const { key, blob } of order.copies) {
-    const stored = (await store.get({ bucket: "evidence", key })) ?? (await store.get({ bucket: "documents", key: blob }));
+    const stored =
+      (await store.get({ bucket: "evidence", key })) ?? (await store.get({ bucket: "documents", key: blob }));
     const sealed = resealText(keys, stored);
     if (sealed !== undefined) {
       await store.put({ bucket: "evidence", key }, sealed);

@@ -3,13 +3,15 @@ import { throughOutages } from "../../shared/runtime/outages.ts";
 import { type CoreService, handle } from "../../shared/runtime/service.ts";
 import { uploaderBlobDeletions, uploaderBlobWrites } from "../../streams/blobs.ts";
 import { uploaderParcelChunks } from "../../streams/edge.ts";
+import { uploaderEvidence } from "../../streams/sweep-consumers.ts";
 import { deleteBlobs, writeBlob } from "./blob-requests.ts";
+import { downloadsReceiver, keepEvidence } from "./downloads.ts";
 import { parcelChunkHandler, type Receiver } from "./parcels.ts";
 import { forgetOrphans } from "./reassembly.ts";
 
 const HOUR_MS = 3_600_000;
 
-const receivers: Receiver[] = [];
+const receivers: Receiver[] = [downloadsReceiver];
 
 export const uploader: CoreService = {
   side: "core",
@@ -22,6 +24,7 @@ export const uploader: CoreService = {
       handlers: [
         handle(uploaderParcelChunks, parcelChunkHandler(receivers, store)),
         handle(uploaderBlobWrites, (write, context) => writeBlob(store, write, context)),
+        handle(uploaderEvidence, (order, context) => keepEvidence(store, order, context)),
         handle(uploaderBlobDeletions, ({ blobs }) => deleteBlobs(store, blobs)),
       ],
       timers: [

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { downloadSettings, extractionSettings, matchSettings } from "./documents.ts";
 import { monitoringSettings, trackerSettings } from "./monitoring.ts";
 import { scanningSettings } from "./scan.ts";
+import { sweepSettings } from "./sweep.ts";
 import { coreSettings, nodeSettings, processSettings } from "./system.ts";
 
 export interface SettingsGroup {
@@ -16,6 +17,7 @@ export const settingsGroups: readonly SettingsGroup[] = [
   { title: "Core", schema: coreSettings, edge: false },
   { title: "Edge nodes", schema: nodeSettings, edge: true },
   { title: "Scans", schema: scanningSettings, edge: false },
+  { title: "Sweeps", schema: sweepSettings, edge: false },
   { title: "Downloads", schema: downloadSettings, edge: true },
   { title: "Extraction", schema: extractionSettings, edge: true },
   { title: "Matching", schema: matchSettings, edge: false },

@@ -14,7 +14,7 @@ export const sweepSettings = z.object({
     .nonnegative()
     .default(168)
     .describe("How long a URL's retained text is used without asking its site again"),
-  SPOOR_DOWNLOAD_LEASES: wholeNumber(16).describe("Batches of downloads that one sweep has out at once"),
+  SPOOR_SWEEP_LEASES: wholeNumber(16).describe("Batches of downloads that one sweep has out at once"),
   SPOOR_SWEEP_DEADLINE_HOURS: z.coerce
     .number()
     .positive()

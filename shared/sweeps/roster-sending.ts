@@ -1,5 +1,10 @@
 import type { Customer } from "../../streams/customer.ts";
-import { matcherRosterVersion, queryBuilderRosterChanges, type RosterReceipt, rosterSize } from "../../streams/roster.ts";
+import {
+  matcherRosterVersion,
+  queryBuilderRosterChanges,
+  type RosterReceipt,
+  rosterSize,
+} from "../../streams/roster.ts";
 import { defaultPhoneRegion, listTenants } from "../../streams/tenant.ts";
 import type { Client } from "../bus/client.ts";
 import { Failure, InputError } from "../errors.ts";

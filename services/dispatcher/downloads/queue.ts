@@ -22,8 +22,8 @@ export interface Finished {
 
 export const downloadKind: LeaseKind = {
   name: "download",
-  // Longer than one large download and its parsing may take.
-  silenceSeconds: 420,
+  // A node that has nothing to send still sends an empty parcel every 20 seconds.
+  silenceSeconds: 120,
   onEnded: endLease,
 };
 
@@ -48,7 +48,7 @@ export async function leaseWaiting(transaction: Transaction, context: CoreContex
   const [sweep] = await sql<{ region: string; out: number }[]>`
     select region, (select count(*) from lease where job_id = sweep.id and kind = ${downloadKind.name}) as out
     from sweep where id = ${sweepId} and status = 'running' and region is not null`;
-  const free = readSettings(sweepSettings, context.env).SPOOR_DOWNLOAD_LEASES - (sweep?.out ?? 0);
+  const free = readSettings(sweepSettings, context.env).SPOOR_SWEEP_LEASES - (sweep?.out ?? 0);
   if (sweep === undefined || free <= 0) {
     return;
   }

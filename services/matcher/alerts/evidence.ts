@@ -22,7 +22,9 @@ async function askFor({ send }: Transaction, all: readonly Copy[]): Promise<void
 
 async function discard({ send }: Transaction, keys: readonly string[]): Promise<void> {
   for await (const batch of inBatches(keys, 1000)) {
-    send(compose(blobDeletions, {}, { blobs: batch.map((key) => ({ bucket: "evidence" as const, key })) }, randomUUID()));
+    send(
+      compose(blobDeletions, {}, { blobs: batch.map((key) => ({ bucket: "evidence" as const, key })) }, randomUUID()),
+    );
   }
 }
 
@@ -50,7 +52,10 @@ export async function reconcileEvidence(
       and not exists (select from alert where alert.blob = evidence.blob and alert.tenant = ${tenant})
     returning key`;
   await askFor(transaction, needed);
-  await discard(transaction, needless.map(({ key }) => key));
+  await discard(
+    transaction,
+    needless.map(({ key }) => key),
+  );
 }
 
 /** A copy that was stored after its alerts had closed is deleted again. */
@@ -62,7 +67,10 @@ export function noteEvidence({ copies }: z.output<typeof evidenceKept.schema>, c
     const rows = await sql<Copy[]>`
       update evidence set key_id = "keyId" from ${given} where evidence.key = copy.key returning evidence.key`;
     const wanted = new Set(rows.map(({ key }) => key));
-    await discard(transaction, copies.map(({ key }) => key).filter((key) => !wanted.has(key)));
+    await discard(
+      transaction,
+      copies.map(({ key }) => key).filter((key) => !wanted.has(key)),
+    );
   });
 }
 
@@ -81,7 +89,9 @@ export function renewEvidence({ transaction, keys }: CoreContext): Promise<{ lef
 }
 
 export async function findEvidence({ tenant, id }: z.output<typeof alertEvidence.schema>, { sql }: CoreContext) {
-  const [copy] = await sql<Copy[]>`select key from alert join evidence using (tenant, blob) where id = ${id} and tenant = ${tenant}`;
+  const [copy] = await sql<
+    Copy[]
+  >`select key from alert join evidence using (tenant, blob) where id = ${id} and tenant = ${tenant}`;
   if (copy === undefined) {
     throw new NotFound(`Tenant ${tenant} has no evidence for an alert ${id}. It is kept only while an alert is open.`);
   }

@@ -21,7 +21,9 @@ export async function findAlerts(
   choice: { ids: readonly string[] } | { sources: readonly string[] },
 ): Promise<Alert[]> {
   const chosen =
-    "ids" in choice ? sql`id = any(${choice.ids}::text[])` : sql`source_key = any(${choice.sources.map(urlKey)}::uuid[])`;
+    "ids" in choice
+      ? sql`id = any(${choice.ids}::text[])`
+      : sql`source_key = any(${choice.sources.map(urlKey)}::uuid[])`;
   const rows = await sql<{ record: AlertRecord; checkedAt: Date; blob: string | null }[]>`
     select record, checked_at, blob from alert where ${chosen} and tenant = ${tenant}`;
   return rows.map((row) => ({ ...row, checkedAt: row.checkedAt.toISOString() }));
@@ -48,16 +50,31 @@ export async function saveAlerts(transaction: Transaction, tenant: string, chang
     send(compose(alertStates, { tenant }, { alerts, removed: [] }, `${alerts[0]?.id} ${alerts[0]?.version}`));
   }
   const moved = changes.filter(({ before, after }) => before?.blob !== after.blob);
-  await reconcileEvidence(transaction, tenant, moved.flatMap(({ before, after }) => [before?.blob ?? null, after.blob]));
+  await reconcileEvidence(
+    transaction,
+    tenant,
+    moved.flatMap(({ before, after }) => [before?.blob ?? null, after.blob]),
+  );
 }
 
 /** Deletes erased customers' alerts, and the evidence that no other alert needs. */
-export async function removeAlerts(transaction: Transaction, tenant: string, customers: readonly string[]): Promise<void> {
+export async function removeAlerts(
+  transaction: Transaction,
+  tenant: string,
+  customers: readonly string[],
+): Promise<void> {
   const { sql, send } = transaction;
   const rows = await sql<{ id: string; blob: string | null }[]>`
     delete from alert where customer_id = any(${customers}::text[]) and tenant = ${tenant} returning id, blob`;
-  for await (const removed of inBatches(rows.map(({ id }) => id), 10_000)) {
+  for await (const removed of inBatches(
+    rows.map(({ id }) => id),
+    10_000,
+  )) {
     send(compose(alertStates, { tenant }, { alerts: [], removed }, `removed ${removed[0]}`));
   }
-  await reconcileEvidence(transaction, tenant, rows.map(({ blob }) => blob));
+  await reconcileEvidence(
+    transaction,
+    tenant,
+    rows.map(({ blob }) => blob),
+  );
 }

@@ -29,7 +29,11 @@ export function triage(
       // A false positive is someone's finding about one customer, which an action on the whole source must not undo.
       .filter(({ record }) => ids !== undefined || record.state !== "false-positive" || state === "open")
       .filter(({ record }) => ids !== undefined || record.state !== "resolved" || state !== "acknowledged")
-      .map((before) => ({ before, after: restate(before, { ...entry, state: state ?? before.record.state }), isNew: false }));
+      .map((before) => ({
+        before,
+        after: restate(before, { ...entry, state: state ?? before.record.state }),
+        isNew: false,
+      }));
     await saveAlerts(inside, tenant, changes);
     return { changed: changes.length };
   });

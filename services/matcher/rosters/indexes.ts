@@ -35,7 +35,9 @@ export class Indexes {
       const version = await appliedVersion(sql, tenant);
       if (held.version < version) {
         // Rows past `version` come too, since they may have replaced one within it. Loading a row twice does no harm.
-        const rows = sql<Row[]>`select id, key_id, record from fingerprint where tenant = ${tenant} and version > ${held.version}`;
+        const rows = sql<
+          Row[]
+        >`select id, key_id, record from fingerprint where tenant = ${tenant} and version > ${held.version}`;
         for await (const batch of rows.cursor(ROWS_A_LOAD)) {
           signal.throwIfAborted();
           await this.#load(held, batch);

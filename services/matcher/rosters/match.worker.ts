@@ -83,5 +83,8 @@ export function load(loading: Loading): void {
 export function match(matching: Matching): Matched {
   const document = unpackText(matching.packed);
   const indexes = [...rosterOf(matching).indexes.values()];
-  return { matches: indexes.flatMap((index) => matchDocument(document, index, matching.options)), unread: document.unread };
+  return {
+    matches: indexes.flatMap((index) => matchDocument(document, index, matching.options)),
+    unread: document.unread,
+  };
 }

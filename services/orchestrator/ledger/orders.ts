@@ -1,6 +1,12 @@
 import { inBatches } from "../../../shared/sweeps/batches.ts";
 import { planOrders, searchOrders } from "../../../streams/search.ts";
-import { downloadOrders, exclusionOrders, filterOrders, matchOrders, sourceOrders } from "../../../streams/sweep-work.ts";
+import {
+  downloadOrders,
+  exclusionOrders,
+  filterOrders,
+  matchOrders,
+  sourceOrders,
+} from "../../../streams/sweep-work.ts";
 import { type Ledger, post } from "./ledger.ts";
 import { type QueryRow, queriesOut, takeWaitingQueries } from "./queries.ts";
 import { mayRelease, type Step, steps } from "./state.ts";
@@ -66,10 +72,20 @@ async function orderStep(ledger: Ledger, stage: Step["out"], rows: readonly UrlR
       const urls = batch.map(({ number, url, job }) => ({ number, url, ignoreEntries: job.ignoreEntries ?? false }));
       post(ledger, filterOrders, {}, { ...idsOf(ledger), reuse: work.reuse, urls });
     } else if (stage === "downloading") {
-      const urls = batch.map(({ number, url, job }) => ({ number, url, etag: job.etag, lastModified: job.lastModified }));
+      const urls = batch.map(({ number, url, job }) => ({
+        number,
+        url,
+        etag: job.etag,
+        lastModified: job.lastModified,
+      }));
       post(ledger, downloadOrders, {}, { sweepId: record.id, region: work.region, urls });
     } else {
-      const urls = batch.map(({ number, url, job: { reading, readAt = record.startedAt } }) => ({ number, url, reading, readAt }));
+      const urls = batch.map(({ number, url, job: { reading, readAt = record.startedAt } }) => ({
+        number,
+        url,
+        reading,
+        readAt,
+      }));
       const terms = { rosterVersion: work.rosterVersion, minConfidence: record.minConfidence };
       post(ledger, matchOrders, {}, { ...idsOf(ledger), ...terms, urls });
     }

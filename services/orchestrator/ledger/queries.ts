@@ -48,7 +48,10 @@ export async function enterQueries(ledger: Ledger, planned: readonly QueryGroup[
       select ${record.id}, * from jsonb_to_recordset(${sql.json(rows)})
         as given (number int, customers text[], "neverSearched" int, whole boolean)`;
     // A group whose queries were all repeats has nothing to wait for.
-    await settleGroups(ledger, groups.map(({ number }) => number));
+    await settleGroups(
+      ledger,
+      groups.map(({ number }) => number),
+    );
   }
 }
 
@@ -92,7 +95,10 @@ export async function closeQueries(ledger: Ledger, results: readonly SearchResul
       countOutcome(ledger, state, 1, reason);
     }
   }
-  await settleGroups(ledger, closed.map(({ groupNumber }) => groupNumber));
+  await settleGroups(
+    ledger,
+    closed.map(({ groupNumber }) => groupNumber),
+  );
 }
 
 export async function abandonQueries(
@@ -155,6 +161,9 @@ export async function settleRemainingGroups(ledger: Ledger): Promise<void> {
   const begun = await sql<{ number: number }[]>`
     select number from query_group as open where sweep_id = ${record.id}
       and 'answered' = any(array(select state from query where sweep_id = open.sweep_id and group_number = open.number))`;
-  await settleGroups(ledger, begun.map(({ number }) => number));
+  await settleGroups(
+    ledger,
+    begun.map(({ number }) => number),
+  );
   await sql`delete from query_group where sweep_id = ${record.id}`;
 }

@@ -27,6 +27,8 @@ export async function fireSchedules(context: CoreContext): Promise<void> {
   }
   const due = await context.sql<{ id: string }[]>`select id from tenant where next_sweep_at <= now()`;
   for (const { id } of due) {
-    await fire(id, context).catch((err: unknown) => context.log.error({ err, tenant: id }, "could not fire a schedule"));
+    await fire(id, context).catch((err: unknown) =>
+      context.log.error({ err, tenant: id }, "could not fire a schedule"),
+    );
   }
 }

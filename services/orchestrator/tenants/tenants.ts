@@ -8,7 +8,15 @@ import type { CoreContext, Envelope } from "../../../shared/runtime/service.ts";
 import { settleSearch } from "../../../shared/search/setup.ts";
 import { type Page, pageOf } from "../../../shared/sweeps/batches.ts";
 import { isFirstTime, storable } from "../../../shared/sweeps/storing.ts";
-import { defaultPhoneRegion, type listTenants, type setTenant, type TenantRecord, type TenantSettings, tenantStates, webhookKeyContext } from "../../../streams/tenant.ts";
+import {
+  defaultPhoneRegion,
+  type listTenants,
+  type setTenant,
+  type TenantRecord,
+  type TenantSettings,
+  tenantStates,
+  webhookKeyContext,
+} from "../../../streams/tenant.ts";
 
 interface Row {
   readonly id: string;

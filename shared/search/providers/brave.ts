@@ -3,7 +3,8 @@ import { type Provider, parseReply, SearchFailure } from "../provider.ts";
 
 const PAGE_SIZE = 20;
 // Brave refuses a country that it does not list, and knows some languages under other codes.
-const COUNTRIES = /^(AR|AT|AU|BE|BR|CA|CH|CL|CN|DE|DK|ES|FI|FR|GB|HK|ID|IN|IT|JP|KR|MX|MY|NL|NO|NZ|PH|PL|PT|RU|SA|SE|TR|TW|US|ZA)$/;
+const COUNTRIES =
+  /^(AR|AT|AU|BE|BR|CA|CH|CL|CN|DE|DK|ES|FI|FR|GB|HK|ID|IN|IT|JP|KR|MX|MY|NL|NO|NZ|PH|PL|PT|RU|SA|SE|TR|TW|US|ZA)$/;
 const LANGUAGES = /^(da|de|en|es|fi|fr|it|nl|pl|ru|sv|tr)$/;
 
 const results = z
