@@ -1,18 +1,23 @@
 import { Command } from "commander";
 import { version } from "../shared/package.ts";
+import { alertsCommand } from "./commands/alerts.ts";
+import { blacklistCommand } from "./commands/blacklist.ts";
 import { credsCommand } from "./commands/creds.ts";
 import { decodeCommand } from "./commands/decode.ts";
 import { dlqCommand } from "./commands/dlq.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { edgeCommand } from "./commands/edge.ts";
 import { extractCommand } from "./commands/extract.ts";
+import { keysCommand } from "./commands/keys.ts";
 import { matchCommand } from "./commands/match.ts";
 import { nodeCommand } from "./commands/node.ts";
+import { providersCommand } from "./commands/providers.ts";
 import { replayCommand } from "./commands/replay.ts";
 import { rosterCommand } from "./commands/roster.ts";
 import { runCommand } from "./commands/run.ts";
 import { statusCommand } from "./commands/status.ts";
 import { sweepCommand } from "./commands/sweep.ts";
+import { tenantCommand } from "./commands/tenant.ts";
 import { upCommand } from "./commands/up.ts";
 
 /** Every start loads these files, so each imports what is heavy (parsers, browsers, PDF) inside its action. */
@@ -21,6 +26,11 @@ const commands: readonly ((program: Command) => void)[] = [
   extractCommand,
   rosterCommand,
   sweepCommand,
+  alertsCommand,
+  blacklistCommand,
+  tenantCommand,
+  providersCommand,
+  keysCommand,
   upCommand,
   runCommand,
   statusCommand,

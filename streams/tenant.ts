@@ -80,5 +80,5 @@ export const resealTenants = command({
   name: "reseal",
   description: "Encrypts webhook keys under the current key",
   schema: z.object({}),
-  receipt: z.object({ resealed: z.int() }),
+  receipt: z.object({ resealed: z.int(), keyId: z.string() }),
 });

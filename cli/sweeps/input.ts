@@ -88,3 +88,11 @@ export async function* linesOf(path: string): AsyncIterable<{ line: number; text
     }
   }
 }
+
+/** Arguments, and then the lines of a file. */
+export async function* entriesOf(given: readonly string[], path: string | undefined): AsyncIterable<string> {
+  yield* given;
+  for await (const { text } of path === undefined ? [] : linesOf(path)) {
+    yield text;
+  }
+}

@@ -1,9 +1,7 @@
 import type { CoreContext } from "../../shared/runtime/service.ts";
+import { gapMs } from "../../shared/search/setup.ts";
 import { pause } from "../../shared/waiting.ts";
 import type { SearchSetup } from "../../streams/search.ts";
-
-/** Providers count arrivals, which bunch a little on the way. */
-const HEADROOM = 1.05;
 
 function addressOf({ url }: SearchSetup): string {
   return new URL(url).origin;
@@ -12,7 +10,7 @@ function addressOf({ url }: SearchSetup): string {
 /** Waits for this request's turn at a provider. All replicas, sweeps and tenants share the one line. */
 export async function takeTurn({ sql, signal }: CoreContext, search: SearchSetup): Promise<void> {
   const address = addressOf(search);
-  const gap = sql`make_interval(secs => ${HEADROOM / search.rate})`;
+  const gap = sql`make_interval(secs => ${gapMs(search) / 1000})`;
   for (;;) {
     const [turn] = await sql<{ waitMs: number }[]>`
       insert into pace (address, next_at) values (${address}, clock_timestamp() + ${gap})

@@ -34,7 +34,9 @@ export function settleSearch(
   const { defaults, title } = providers[provider];
   const url = first(own, "url") ?? defaults.url;
   if (url === undefined) {
-    throw new InputError(`${title} needs the address of your instance. Give --search-url, or set SPOOR_SEARCH_URL.`);
+    throw new InputError(
+      `${title} needs the address of your instance. Give its URL (--search-url), or set SPOOR_SEARCH_URL.`,
+    );
   }
   return {
     provider,
@@ -51,4 +53,9 @@ export function settleSearch(
 /** In US dollars. */
 export function costOf(requests: number, { price }: SearchSetup): number {
   return Math.round(requests * price * 1000) / 1_000_000;
+}
+
+/** The time between two requests. It is a little over the rate's, since providers count arrivals, which bunch. */
+export function gapMs({ rate }: SearchSetup): number {
+  return 1050 / rate;
 }

@@ -123,7 +123,7 @@ export async function tenantPage(
   return pageOf(rows, limit, toRecord);
 }
 
-export function resealWebhookKeys(_: object, { transaction, keys }: CoreContext): Promise<{ resealed: number }> {
+export function resealWebhookKeys(_: object, { transaction, keys }: CoreContext) {
   return transaction(async (inside) => {
     const rows = await inside.sql<Row[]>`select * from tenant where webhook_key is not null order by id for update`;
     let resealed = 0;
@@ -136,6 +136,6 @@ export function resealWebhookKeys(_: object, { transaction, keys }: CoreContext)
         resealed += 1;
       }
     }
-    return { resealed };
+    return { resealed, keyId: keys.currentId };
   });
 }

@@ -1,0 +1,152 @@
+import { type Command, Option } from "commander";
+import { Failure, InputError, NotFound } from "../../shared/errors.ts";
+import { allPages } from "../../shared/sweeps/batches.ts";
+import { type AlertState, alertEvidence, alertState, listAlerts, triageAlerts } from "../../streams/alert.ts";
+import { webUrl } from "../../streams/search.ts";
+import { token } from "../../streams/subjects.ts";
+import { recheckSource } from "../../streams/sweep.ts";
+import { parsedBy } from "../options.ts";
+import { print, printJson, table } from "../output.ts";
+import { tenantOption, wholeNumber } from "../sweeps/input.ts";
+import { type ListFlags, printList } from "../sweeps/listing.ts";
+import { counted } from "../sweeps/summary.ts";
+import { withSystem } from "../system.ts";
+
+interface Options extends ListFlags {
+  tenant: string;
+  state?: AlertState;
+  all?: boolean;
+  source?: string;
+  customer?: string;
+  note?: string;
+}
+
+const TRIAGE: readonly { name: string; state?: AlertState; description: string }[] = [
+  {
+    name: "acknowledge",
+    state: "acknowledged",
+    description: "mark alerts as being dealt with; sweeps keep checking them",
+  },
+  { name: "false-positive", state: "false-positive", description: "mark alerts as wrong; they are never raised again" },
+  { name: "resolve", state: "resolved", description: "close alerts; a later read that finds the data reopens them" },
+  { name: "reopen", state: "open", description: "set alerts back to open" },
+  { name: "note", description: "add --note to alerts, and leave their state" },
+];
+
+function list(options: Options): Promise<void> {
+  const { tenant, state, all, source, customer: customerId } = options;
+  const live: AlertState[] | undefined = all ? undefined : ["open", "acknowledged"];
+  const filter = { tenant, states: state === undefined ? live : [state], source, customerId };
+  return withSystem(({ client }) =>
+    printList(
+      allPages((after) => client.ask(listAlerts, { ...filter, after })),
+      options,
+      {
+        headings: ["Alert", "Customer", "Confidence", "State", "Last seen", "Source"],
+        empty: `Tenant ${tenant} has no ${filter.states?.join(" or ") ?? "such"} alerts.`,
+        row: (alert) => [
+          alert.id,
+          alert.customerId,
+          alert.confidence,
+          alert.state,
+          alert.lastSeen.slice(0, 10),
+          alert.source,
+        ],
+      },
+    ),
+  );
+}
+
+async function show(id: string, { tenant, json }: Options): Promise<void> {
+  const [alert] = (await withSystem(({ client }) => client.ask(listAlerts, { tenant, id }))).items;
+  if (alert === undefined) {
+    throw new NotFound(`Tenant ${tenant} has no alert ${id}. Check the id and --tenant.`);
+  }
+  const rows = [
+    ["Customer", alert.customerId],
+    ["State", alert.state],
+    ["Confidence", `${alert.confidence} (${alert.fields.join(", ")})`],
+    ["Source", alert.source],
+    ["Where", alert.location],
+    ["Evidence", alert.excerpt],
+    ["SHA-256", alert.contentHash],
+    ["Seen", `${alert.firstSeen} to ${alert.lastSeen}`],
+    ...alert.notes.map(({ at, by, state, text }) => ["Note", `${at} ${by}, ${state}${text && `: ${text}`}`]),
+  ];
+  return json ? printJson(alert) : print(table(rows));
+}
+
+function printEvidence(id: string, { tenant, json }: Options): Promise<void> {
+  return withSystem(async ({ client, blobs, keys }) => {
+    const { openText, unpackText } = await import("../../shared/sweeps/retained-text.ts");
+    const { key } = await client.ask(alertEvidence, { tenant, id });
+    const packed = openText(keys(), await blobs.get({ bucket: "evidence", key }));
+    if (packed === undefined) {
+      throw new Failure(
+        `The evidence for alert ${id} is not stored yet, or its key is not in SPOOR_KEYS. Try again shortly.`,
+      );
+    }
+    const document = unpackText(packed);
+    const pieces = document.pieces.map(({ place, text }) =>
+      place.length > 0 ? `[${place.join(" › ")}]\n${text}` : text,
+    );
+    return json ? printJson(document) : print(pieces.join("\n\n"));
+  });
+}
+
+async function triage(
+  state: AlertState | undefined,
+  ids: string[],
+  { tenant, source, note, json }: Options,
+): Promise<void> {
+  if (ids.length > 0 === (source !== undefined)) {
+    throw new InputError("Give either alerts' ids, or --source URL for all the alerts on one source.");
+  }
+  const request = {
+    tenant,
+    ids: ids.length > 0 ? ids : undefined,
+    source,
+    state,
+    note,
+    by: process.env.USER || "operator",
+  };
+  const { changed } = await withSystem(({ client }) => client.command(triageAlerts, {}, request));
+  return json ? printJson({ changed }) : print(`Changed ${counted(changed, "alert")}.`);
+}
+
+async function recheck(source: string, options: Options): Promise<void> {
+  const { finishSweep, requireCompleted } = await import("../sweeps/run.ts");
+  const request = { tenant: options.tenant, source };
+  requireCompleted(
+    await withSystem(async (system) =>
+      finishSweep(system, await system.client.command(recheckSource, {}, request), options),
+    ),
+  );
+}
+
+export function alertsCommand(program: Command): void {
+  const alerts = program.command("alerts").description("list and triage a tenant's alerts");
+  const subcommand = (name: string, description: string): Command =>
+    alerts.command(name).description(description).addOption(tenantOption()).option("--json", "print JSON");
+
+  subcommand("list", "list open and acknowledged alerts")
+    .addOption(new Option("--state <state>", "only those in this state").choices(alertState.options))
+    .option("--all", "in any state")
+    .option("--source <url>", "only those on this source")
+    .option("--customer <id>", "only this customer's")
+    .option("--limit <n>", "at most this many", wholeNumber)
+    .action(list);
+  subcommand("show", "show one alert with its history").argument("<id>", "the alert", parsedBy(token)).action(show);
+  subcommand("evidence", "print the document's text behind an open alert, unmasked")
+    .argument("<id>", "the alert", parsedBy(token))
+    .action(printEvidence);
+  for (const { name, state, description } of TRIAGE) {
+    subcommand(`${name} [ids...]`, description)
+      .option("--source <url>", "all the alerts on this source")
+      .option("--note <text>", "kept with each alert, and not encrypted")
+      .action((ids: string[], options: Options) => triage(state, ids, options));
+  }
+  subcommand("recheck", "read a source again now, and resolve the alerts whose data has gone")
+    .argument("<url>", "the source", parsedBy(webUrl))
+    .action(recheck);
+}

@@ -1,0 +1,150 @@
+import { randomBytes } from "node:crypto";
+import { type Command, Option } from "commander";
+import { z } from "zod";
+import { InputError, NotFound } from "../../shared/errors.ts";
+import { allPages } from "../../shared/sweeps/batches.ts";
+import { webUrl } from "../../streams/search.ts";
+import { token } from "../../streams/subjects.ts";
+import { listTenants, setTenant, type TenantRecord, webhookKeyContext } from "../../streams/tenant.ts";
+import { parsedBy } from "../options.ts";
+import { note, print, printJson, table } from "../output.ts";
+import { addSearchOptions, type SearchFlags, searchChoicesOf, wholeNumber } from "../sweeps/input.ts";
+import { printList } from "../sweeps/listing.ts";
+import { withSystem } from "../system.ts";
+
+/** False is a `--no-` flag. */
+interface Options extends SearchFlags {
+  name?: string;
+  recipients?: string[] | false;
+  language?: TenantRecord["language"];
+  webhook?: string | false;
+  webhookKey?: string;
+  phoneRegion?: string;
+  region?: string | false;
+  schedule?: string | false;
+  timeZone?: string;
+  budget?: number | false;
+  json?: boolean;
+}
+
+const addresses = z
+  .string()
+  .transform((text) => text.split(/[\s,;]+/).filter(Boolean))
+  .pipe(z.array(z.email()));
+
+function orCleared<Value>(value: Value | false): Value | null {
+  return value === false ? null : value;
+}
+
+function withoutSecrets(tenant: TenantRecord) {
+  return { ...tenant, webhook: tenant.webhook && { url: tenant.webhook.url } };
+}
+
+function printTenant(tenant: TenantRecord, json: boolean | undefined): void {
+  const search = Object.entries(tenant.search).map(([name, value]) => `${name} ${value}`);
+  const rows = [
+    ["Tenant", `${tenant.id} (${tenant.name})`],
+    ["Recipients", tenant.recipients.join(", ") || "none"],
+    ["Language", tenant.language],
+    ["Webhook", tenant.webhook?.url ?? "none"],
+    ["Phone region", tenant.phoneRegion],
+    ["Edge region", tenant.region ?? "the default"],
+    [
+      "Schedule",
+      tenant.schedule === null ? "none" : `${tenant.schedule} (${tenant.timeZone}); next at ${tenant.nextSweepAt}`,
+    ],
+    ["Budget", tenant.budget === null ? "none" : `${tenant.budget} requests a sweep`],
+    ["Search", search.join(", ") || "the system's"],
+  ];
+  if (json) {
+    printJson(withoutSecrets(tenant));
+  } else {
+    print(table(rows));
+  }
+}
+
+function set(tenant: string, options: Options): Promise<void> {
+  const { name, language, timeZone, webhook, webhookKey } = options;
+  if (webhookKey !== undefined && !webhook) {
+    throw new InputError("--webhook-key needs --webhook with the URL.");
+  }
+  return withSystem(async ({ client, keys }) => {
+    const key = webhookKey ?? `whsec_${randomBytes(24).toString("base64")}`;
+    const changes = {
+      name,
+      language,
+      timeZone,
+      recipients: options.recipients === false ? [] : options.recipients,
+      webhook:
+        typeof webhook === "string"
+          ? { url: webhook, sealedKey: keys().seal(key, webhookKeyContext(tenant)) }
+          : orCleared(webhook),
+      phoneRegion: options.phoneRegion?.toUpperCase(),
+      region: orCleared(options.region),
+      schedule: orCleared(options.schedule),
+      budget: orCleared(options.budget),
+      search: orCleared(searchChoicesOf(options)),
+    };
+    printTenant(await client.command(setTenant, {}, { tenant, changes }), options.json);
+    if (webhook && webhookKey === undefined) {
+      note(`The webhook's signing key, which is shown only now: ${key}`);
+    }
+  });
+}
+
+async function show(tenant: string, { json }: Options): Promise<void> {
+  const [found] = (await withSystem(({ client }) => client.ask(listTenants, { tenant }))).items;
+  if (found === undefined) {
+    throw new NotFound(`There is no tenant ${tenant}. \`spoor tenant list\` shows those that there are.`);
+  }
+  printTenant(found, json);
+}
+
+function list({ json }: Options): Promise<void> {
+  return withSystem(({ client }) => {
+    const tenants = allPages(async (after) => {
+      const { items, next } = await client.ask(listTenants, { after });
+      return { items: items.map(withoutSecrets), next };
+    });
+    return printList(
+      tenants,
+      { json, limit: Number.POSITIVE_INFINITY },
+      {
+        headings: ["Tenant", "Name", "Search", "Budget", "Next sweep"],
+        empty: "No tenants yet. Importing a roster makes one.",
+        row: (one) => [one.id, one.name, one.search.provider ?? "-", one.budget ?? "-", one.nextSweepAt ?? "-"],
+      },
+    );
+  });
+}
+
+export function tenantCommand(program: Command): void {
+  const tenant = program.command("tenant").description("set up the banks that are swept for");
+  const setting = tenant
+    .command("set")
+    .description("make a tenant, or change the given settings")
+    .argument("<id>", "the tenant", parsedBy(token))
+    .option("--name <text>", "the name in reports")
+    .option("--recipients <addresses>", "who is e-mailed, comma-separated", parsedBy(addresses))
+    .option("--no-recipients", "e-mail nobody")
+    .addOption(new Option("--language <code>", "of mail and reports").choices(["en", "it"]))
+    .option("--webhook <url>", "called with alerts and finished sweeps", parsedBy(webUrl))
+    .option("--no-webhook", "call none")
+    .option("--webhook-key <key>", "signs the webhook; by default a new one is made")
+    .option("--phone-region <country>", "the country of phones that have no country code; set it before importing")
+    .option("--region <name>", "the edge region that downloads")
+    .option("--no-region", "use the default region")
+    .option("--schedule <cron>", 'when to sweep, such as "0 3 * * 1"')
+    .option("--no-schedule", "sweep only on request")
+    .option("--time-zone <zone>", "of the schedule; UTC at first")
+    .option("--budget <n>", "the most provider requests in one sweep", wholeNumber)
+    .option("--no-budget", "no limit");
+  addSearchOptions(setting, "go back to the system's search settings").option("--json", "print JSON").action(set);
+  tenant.command("list").description("list the tenants").option("--json", "print JSON").action(list);
+  tenant
+    .command("show")
+    .description("show a tenant's settings")
+    .argument("<id>", "the tenant", parsedBy(token))
+    .option("--json", "print JSON")
+    .action(show);
+}
