@@ -11,6 +11,7 @@ const loaders: Partial<Record<ServiceName, () => Promise<Service>>> = {
   matcher: async () => (await import("./matcher/index.ts")).matcher,
   uploader: async () => (await import("./uploader/index.ts")).uploader,
   crawler: async () => (await import("./crawler/index.ts")).crawler,
+  verifier: async () => (await import("./verifier/index.ts")).verifier,
 };
 
 export function loadServices(names: readonly ServiceName[]): Promise<Service[]> {

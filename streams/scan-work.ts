@@ -114,8 +114,8 @@ export type Observation = z.infer<typeof observation>;
 
 const banner = z.object({
   platform: name,
-  /** How a visitor can refuse, as far as the banner's buttons show. */
-  refusal: z.enum(["offered", "behind-settings", "absent", "unknown"]),
+  /** How a visitor can refuse, as far as the buttons show. A `notice` asks for nothing, and has only an OK. */
+  refusal: z.enum(["offered", "behind-settings", "absent", "notice", "unknown"]),
   buttons: z.array(z.string().max(100)).max(20),
   /** The choice that the page's state confirmed, if any. */
   confirmed: z.enum(["accepted", "rejected"]).optional(),

@@ -29,6 +29,7 @@ export const siteUrl = z
   .max(2000)
   .regex(/^[^\p{Cc}\p{Cs}]*$/u, { error: URL_ADVICE, abort: true })
   .refine((text) => entryUrls(text).length > 0, { error: URL_ADVICE, abort: true })
+  .refine((text) => entryUrls(text).every((url) => url.length <= 2000), "use at most 2,000 characters")
   .refine(
     (text) => entryUrls(text).every((url) => new URL(url).username + new URL(url).password === ""),
     "leave the user name and password out: the address appears in reports and events",

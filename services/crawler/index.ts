@@ -1,4 +1,5 @@
 import type { EdgeService } from "../../shared/runtime/service.ts";
+import { crawls } from "./crawl.ts";
 import { downloads } from "./downloads/index.ts";
 
 /** Visits pages for scans, and downloads and extracts documents for sweeps. */
@@ -6,7 +7,7 @@ export const crawler: EdgeService = {
   side: "edge",
   name: "crawler",
   start(context) {
-    const parts = [downloads(context)];
+    const parts = [crawls(context), downloads(context)];
     return {
       handlers: parts.flatMap(({ handlers }) => handlers),
       timers: parts.flatMap(({ timers = [] }) => timers),

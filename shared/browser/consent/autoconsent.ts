@@ -1,0 +1,76 @@
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { settlesWithin } from "../../waiting.ts";
+import type { Frame, Tab } from "../tab.ts";
+
+const PATIENCE_MS = 10_000;
+
+const message = z.object({
+  type: z.string(),
+  frame: z.number(),
+  cmp: z.string().optional(),
+  state: z.object({ lifecycle: z.string() }).optional(),
+});
+
+let library: Promise<{ script: string; rules: string }> | undefined;
+
+async function load(): Promise<{ script: string; rules: string }> {
+  const require = createRequire(import.meta.url);
+  const dist = dirname(require.resolve("@duckduckgo/autoconsent"));
+  return {
+    script: await readFile(join(dist, "autoconsent.playwright.js"), "utf8"),
+    rules: await readFile(require.resolve("@duckduckgo/autoconsent/rules/rules.json"), "utf8"),
+  };
+}
+
+/**
+ * Lets DuckDuckGo's rules answer the banner, and returns the name of the rule that found one. That is no proof of a
+ * choice: some rules only hide the banner, so whatever they hid is shown again.
+ */
+export async function tryAutoconsent(tab: Tab, bannerFrame: Frame, accept: boolean): Promise<string | undefined> {
+  library ??= load();
+  const { script, rules } = await library;
+  const frames = tab.frames.filter((frame) => frame.top || frame === bannerFrame);
+  const searching = new Set(frames.map(({ contextId }) => contextId));
+  const listening = new AbortController();
+  const ended = new Promise((resolve) => listening.signal.addEventListener("abort", resolve));
+  const config = {
+    enabled: true,
+    autoAction: accept ? "optIn" : "optOut",
+    enablePrehide: false,
+    enableCosmeticRules: false,
+    enableGeneratedRules: !accept,
+    enableHeuristicDetection: false,
+    heuristicMode: "off",
+    detectRetries: 0,
+    isMainWorld: true,
+  };
+  let rule: string | undefined;
+  tab.onReport("autoconsent", message, listening.signal, ({ type, frame, cmp, state }) => {
+    rule = type === "popupFound" ? cmp : rule;
+    if (state?.lifecycle === "nothingDetected") {
+      searching.delete(frame);
+    }
+    if (searching.size === 0 || ["autoconsentDone", "optInResult", "optOutResult"].includes(type)) {
+      listening.abort();
+    }
+  });
+  const startIn = ({ contextId }: Frame): string => `
+    window.autoconsentSendMessage = async (sent) => __spoor.tell("autoconsent", { ...sent, frame: ${contextId} });
+    delete window.autoconsentReceiveMessage;
+    ${script};
+    void autoconsentReceiveMessage({ type: "initResp", config: ${JSON.stringify(config)}, rules: JSON.parse(${JSON.stringify(rules)}) })`;
+  await Promise.all(frames.map((frame) => tab.evaluate(frame, startIn(frame), z.unknown())));
+  // An answer often reloads the page or removes the frame, and then no message comes.
+  for (let waited = 0; waited < PATIENCE_MS && frames.every((frame) => tab.frames.includes(frame)); waited += 250) {
+    if (await settlesWithin(250, ended)) {
+      break;
+    }
+  }
+  listening.abort();
+  const unhide = "document.getElementById('autoconsent-css-rules')?.remove()";
+  await Promise.all(frames.map((frame) => tab.evaluate(frame, unhide, z.unknown())));
+  return rule;
+}

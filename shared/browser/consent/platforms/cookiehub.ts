@@ -1,0 +1,9 @@
+import type { Platform } from "./platform.ts";
+
+export const cookiehub: Platform = {
+  name: "cookiehub",
+  ready: "typeof cookiehub.allowAll === 'function'",
+  accept: "cookiehub.allowAll()",
+  reject: "cookiehub.denyAll()",
+  answered: "cookiehub.hasAnswered()",
+};

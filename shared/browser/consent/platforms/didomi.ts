@@ -1,0 +1,10 @@
+import type { Platform } from "./platform.ts";
+
+export const didomi: Platform = {
+  name: "didomi",
+  ready: "typeof Didomi.setUserAgreeToAll === 'function'",
+  accept: "Didomi.setUserAgreeToAll()",
+  reject: "Didomi.setUserDisagreeToAll()",
+  answered: "Object.values(Didomi.getUserStatus().purposes.consent).flat().length > 0",
+  granted: "Didomi.getUserStatus().purposes.consent.disabled.length === 0",
+};

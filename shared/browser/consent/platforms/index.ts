@@ -1,0 +1,32 @@
+import { complianz } from "./complianz.ts";
+import { consentmanager } from "./consentmanager.ts";
+import { cookiebot } from "./cookiebot.ts";
+import { cookiehub } from "./cookiehub.ts";
+import { cookieyes } from "./cookieyes.ts";
+import { didomi } from "./didomi.ts";
+import { iubenda } from "./iubenda.ts";
+import { klaro } from "./klaro.ts";
+import { onetrust } from "./onetrust.ts";
+import { orejime } from "./orejime.ts";
+import type { Platform } from "./platform.ts";
+import { tarteaucitron } from "./tarteaucitron.ts";
+import { usercentricsV2 } from "./usercentrics-v2.ts";
+import { usercentricsV3 } from "./usercentrics-v3.ts";
+import { vanillaCookieconsent } from "./vanilla-cookieconsent.ts";
+
+export const platforms: readonly Platform[] = [
+  cookiehub,
+  onetrust,
+  cookiebot,
+  didomi,
+  iubenda,
+  usercentricsV2,
+  usercentricsV3,
+  complianz,
+  consentmanager,
+  cookieyes,
+  klaro,
+  orejime,
+  vanillaCookieconsent,
+  tarteaucitron,
+];

@@ -1,0 +1,9 @@
+import type { Platform } from "./platform.ts";
+
+export const onetrust: Platform = {
+  name: "onetrust",
+  ready: "typeof OneTrust.AllowAll === 'function'",
+  accept: "OneTrust.AllowAll()",
+  reject: "OneTrust.RejectAll()",
+  answered: "document.cookie.includes('OptanonAlertBoxClosed=')",
+};

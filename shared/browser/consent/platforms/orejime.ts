@@ -1,0 +1,9 @@
+import type { Platform } from "./platform.ts";
+
+export const orejime: Platform = {
+  name: "orejime",
+  ready: "typeof orejime.manager.acceptAll === 'function'",
+  accept: "orejime.manager.acceptAll()",
+  reject: "orejime.manager.declineAll()",
+  answered: "!orejime.manager.isDirty()",
+};

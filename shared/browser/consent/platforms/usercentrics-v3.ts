@@ -1,0 +1,9 @@
+import type { Platform } from "./platform.ts";
+
+export const usercentricsV3: Platform = {
+  name: "usercentrics",
+  ready: "typeof __ucCmp.acceptAllConsents === 'function'",
+  accept: "__ucCmp.acceptAllConsents().then(() => __ucCmp.saveConsents()).then(() => __ucCmp.closeCmp())",
+  reject: "__ucCmp.denyAllConsents().then(() => __ucCmp.saveConsents()).then(() => __ucCmp.closeCmp())",
+  answered: "__ucCmp.getConsentDetails().then(({ consent }) => consent.type === 'EXPLICIT')",
+};

@@ -1,0 +1,9 @@
+import type { Platform } from "./platform.ts";
+
+export const vanillaCookieconsent: Platform = {
+  name: "vanilla-cookieconsent",
+  ready: "Object.keys(CookieConsent.getConfig('categories')).length > 0",
+  accept: "CookieConsent.acceptCategory('all'); CookieConsent.hide()",
+  reject: "CookieConsent.acceptCategory([]); CookieConsent.hide()",
+  answered: "CookieConsent.validConsent()",
+};

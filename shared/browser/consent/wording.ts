@@ -1,0 +1,76 @@
+export const roles = ["reject", "save", "settings", "accept", "acknowledge", "information"] as const;
+export type Role = (typeof roles)[number];
+
+/** Regular expressions' sources, for text in lower case with no accents, apostrophes or punctuation. */
+export interface Wording {
+  /** The first that fits a button's label gives its role, so "accept only necessary" is a refusal. */
+  readonly roles: readonly (readonly [Role, string])[];
+  readonly cookies: string;
+  readonly topic: string;
+  readonly everything: string;
+}
+
+const languages: Record<string, Record<Role, string>> = {
+  english: {
+    reject:
+      "reject|decline|refuse|deny|disagree|disallow|opt out|(do not|dont|without) (accept|agree|allow|consent|track)|" +
+      "without cookies|no thank|rather not|no$|(necessary|essentials?|required|functional)( cookies)?( only)?$|" +
+      "(only|just) .*(necessary|essential|required|functional)",
+    save: "save|confirm|(accept|allow) (my |the )?(select|choice)",
+    settings: "settings|manage|customi[sz]e|preferences|options|choose|configure|adjust|purposes|choices",
+    accept: "accept|allow|agree|consent$|enable|yes|sure$",
+    acknowledge: "ok\\b|okay|got it|underst(an|oo)d|continue$|fine|sounds good|dismiss",
+    information: "more|policy|privacy|notice|statement|details|terms|imprint|about|powered by|close|cookies?$|[x×✕✖]$",
+  },
+  italian: {
+    reject:
+      "rifiut|neg[ao]\\b|non (accett|acconsent|consent)|senza (accettare|cookie)|no grazie|sol(o|tanto) .*(necessar|essenzial|tecnic)",
+    save: "salva|conferma|(accetta|consenti) (i |la )?selezion",
+    settings: "impostazioni|gestisci|personalizza|preferenze|opzioni|scegli",
+    accept: "accett|acconsent|consenti\\b|daccordo|si\\b",
+    acknowledge: "capito|va bene|continua$|prosegui$",
+    information: "informativa|informazioni|di piu|dettagli|chiudi",
+  },
+  german: {
+    reject:
+      "ablehn|lehne|verweiger|widersprech|nicht (akzept|zustimm|einverst|erlaub)|ohne (zustimm|einwillig|cookies|zu akzept|akzept)|nein|(nur )?(notwendig|essen[zt]iell|erforderlich)|nur technisch",
+    save: "speichern|bestatigen|auswahl",
+    settings: "einstellungen|verwalten|anpassen|konfigurieren|optionen|individuell",
+    accept: "akzeptier|zustimm|stimme .*zu|annehm|zulassen|erlauben|einverstanden|einwilligen|ja\\b",
+    acknowledge: "verstanden|alles klar|in ordnung|weiter$",
+    information: "datenschutz|impressum|mehr|richtlinie|schlie(ß|ss)en",
+  },
+  french: {
+    reject:
+      "refus|rejet|interdire|sans (accepter|consentir|cookies)|naccepte pas|pas daccord|non merci|non$|(uniquement|seulement|que) .*(necessaire|essentiel)|(necessaire|essentiel)s?( uniquement| seulement)?$",
+    save: "enregistrer|sauvegarder|valider|(accepter|autoriser) la selection",
+    settings: "parametr|gerer|personnalis|reglages|choisi",
+    accept: "j?accepte|j?autorise|consens$|oui\\b",
+    acknowledge: "compris|continuer$",
+    information: "savoir plus|politique|mentions|fermer",
+  },
+  spanish: {
+    reject:
+      "rechaz|deneg|declinar|no (acept|permit|estoy|consient)|sin (aceptar|cookies)|no gracias|(solo|unicamente) .*(necesari|esencial|tecnic|imprescindible)",
+    save: "guardar|(aceptar|permitir) (la )?seleccion",
+    settings: "configura|ajustes|gestionar|personalizar|preferencias|opciones|administrar",
+    accept: "acept|permitir|de acuerdo|consiento",
+    acknowledge: "entendido|entiendo|vale$|continuar$",
+    information: "informacion|politica|leer mas|saber mas|aviso|cerrar",
+  },
+};
+
+// Banners in these further languages are noticed, and left to autoconsent.
+const cookies = "cookie|kakor|evaste|cerez|ciastecz|\\bsutik|slapuk|sikdat|kupsis|kolacic|piskotk|бисквитк|куки";
+
+export const wording: Wording = {
+  roles: roles.map((role) => {
+    const alternatives = Object.values(languages).map((language) => language[role]);
+    return [role, `(^| )(${alternatives.join("|")})`];
+  }),
+  cookies,
+  topic:
+    `${cookies}|tracking|tracker|traceur|tracciament|rastreo|consent|consenso|einwilligung|analytics|` +
+    "your privacy|tua privacy|ihre privatsphare|votre vie privee|[ts]u privacidad",
+  everything: "\\b(all|tutt[io]|allen?|alles|tout|tous|tod[oa]s?)\\b",
+};

@@ -1,0 +1,184 @@
+import type { Role, Wording } from "../consent/wording.ts";
+import type { Bridge } from "./bridge.ts";
+
+/** Finds a consent banner by its visible words and buttons, in this frame and its shadow roots, and presses them. */
+export function installBannerFinder(bridge: Bridge, wording: Wording): void {
+  interface Control {
+    readonly element: HTMLElement;
+    readonly label: string;
+    readonly role: Role | "other";
+  }
+  const CONTROLS = "button, a, [role=button], [onclick], input[type=button], input[type=submit]";
+  const SWITCHES = "input[type=checkbox], [role=switch], [role=checkbox]";
+  const LONGEST_BANNER = 6000;
+  const shadows = new WeakMap<Element, ShadowRoot>();
+  let shownBeforeSettings = new Set<Element>();
+
+  bridge.intercept<Element>(Element.prototype, "attachShadow", (proceed, host, args) => {
+    const root = proceed(...args);
+    if (root instanceof ShadowRoot) {
+      shadows.set(host, root);
+    }
+    return root;
+  });
+
+  const says = (pattern: string, text: string): boolean => new RegExp(pattern).test(text);
+  const shadowOf = (element: Element): ShadowRoot | null => shadows.get(element) ?? element.shadowRoot;
+  const parentOf = (element: Element): Element | null =>
+    element.assignedSlot ??
+    (element.parentNode instanceof ShadowRoot ? element.parentNode.host : element.parentElement);
+
+  function plain(text: string): string {
+    const unaccented = text.normalize("NFD").replace(/[\p{M}'’]/gu, "");
+    return unaccented
+      .toLowerCase()
+      .replace(/[^\p{L}\d×✕✖]+/gu, " ")
+      .trim();
+  }
+
+  function within(root: Element | ShadowRoot): Element[] {
+    const elements = [...(root instanceof Element ? [root] : []), ...root.querySelectorAll("*")];
+    return elements.flatMap((element) => {
+      const shadow = shadowOf(element);
+      return shadow === null ? [element] : [element, ...within(shadow)];
+    });
+  }
+
+  function ancestors(element: Element): Element[] {
+    const parent = parentOf(element);
+    const isPage = parent === document.documentElement || (parent === document.body && window === window.top);
+    return parent === null || isPage ? [] : [parent, ...ancestors(parent)];
+  }
+
+  // Opacity and position are left out, since a banner may be fading or sliding in.
+  function isShown(element: Element): boolean {
+    return element.checkVisibility({ visibilityProperty: true }) && element.getBoundingClientRect().height > 1;
+  }
+
+  function isFadedOut(element: Element): boolean {
+    const { top, bottom, left, right } = element.getBoundingClientRect();
+    const outside = top >= innerHeight || bottom <= 0 || left >= innerWidth || right <= 0;
+    const { opacity, position } = getComputedStyle(element);
+    const moving = element.getAnimations().some(({ playState }) => playState === "running");
+    return !moving && (opacity === "0" || (position === "fixed" && outside && bottom > top));
+  }
+
+  function isOverlay(element: Element): boolean {
+    const floats = /fixed|sticky/.test(getComputedStyle(element).position);
+    const isNamed = /cookie|consent|gdpr/i.test(`${element.id} ${element.getAttribute("class")} ${element.localName}`);
+    const isSmallFrame = element === document.body;
+    return floats || isNamed || isSmallFrame || element.matches("dialog, [role*=dialog], [aria-modal=true]");
+  }
+
+  function proseOf(container: Element): string {
+    const prose = within(container).filter(
+      (element) => !element.closest("button, a, script, style") && isShown(element),
+    );
+    const nodes = prose.flatMap((element) => [...element.childNodes, ...(shadowOf(element)?.childNodes ?? [])]);
+    return nodes.map((node) => (node instanceof Text ? node.data : "")).join(" ");
+  }
+
+  function asControl(element: Element): Control[] {
+    const declared = element.matches(CONTROLS);
+    if (!(element instanceof HTMLElement) || (!declared && element.childElementCount > 0)) {
+      return [];
+    }
+    const text = element instanceof HTMLInputElement ? element.value : element.textContent?.trim();
+    const label = (text || element.getAttribute("aria-label") || element.title).replace(/\s+/g, " ");
+    if (label === "" || label.length > 70 || (!declared && element.closest(`${CONTROLS}, label, script, style`))) {
+      return [];
+    }
+    const words = plain(label);
+    const role = wording.roles.find(([, pattern]) => says(pattern, words))?.[0] ?? "other";
+    const looksPressable = (): boolean =>
+      element.onclick !== null ||
+      getComputedStyle(element).cursor === "pointer" ||
+      /btn|button|accept|reject|decline|deny/i.test(`${element.id} ${element.className} ${element.localName}`);
+    return (declared || (role !== "other" && looksPressable())) && isShown(element) ? [{ element, label, role }] : [];
+  }
+
+  function bannerAround({ element, role }: Control): Element | undefined {
+    const chain = ancestors(element).filter((ancestor) => ancestor.querySelectorAll("*").length < 1500);
+    const overlays = chain.filter(isOverlay);
+    const leadsAway =
+      element instanceof HTMLAnchorElement && !/^(#|javascript:|$)/.test(element.getAttribute("href") ?? "");
+    const container = overlays.at(-1) ?? chain.slice(0, 3).find((near) => says(wording.cookies, plain(proseOf(near))));
+    if (container === undefined || (overlays.length === 0 && (role === "acknowledge" || leadsAway))) {
+      return undefined;
+    }
+    const prose = plain(proseOf(container));
+    const isForm = within(container).some((part) => part.matches("input[type=email], input[type=password], textarea"));
+    const onTopic = says(wording.topic, prose) || says(wording.cookies, plain(element.textContent ?? ""));
+    const fits = prose.length < (overlays.length > 0 ? LONGEST_BANNER : 1000);
+    return onTopic && fits && !isForm && ![element, ...chain].some(isFadedOut) ? container : undefined;
+  }
+
+  /** The banner's controls, and whether there is one in words that are not understood. */
+  function find(): { controls: Control[]; hinted: boolean } {
+    const elements = document.body === null || innerHeight < 20 ? [] : within(document.body);
+    const texts = [document.body, ...elements.map(shadowOf)].map((root) => root?.textContent ?? "");
+    const mentioned = elements.length > 0 && texts.some((text) => new RegExp(wording.topic, "i").test(plain(text)));
+    const controls = mentioned ? elements.flatMap(asControl) : [];
+    for (const control of controls.filter(({ role }) => ["accept", "reject", "save", "acknowledge"].includes(role))) {
+      const banner = bannerAround(control);
+      if (banner !== undefined) {
+        const parts = new Set(within(banner));
+        return { controls: controls.filter(({ element }) => parts.has(element)), hinted: true };
+      }
+    }
+    const buttons = controls.filter(({ element, role }) => role === "other" && !element.matches("a"));
+    const hinted = buttons.slice(-30).some((control) => {
+      const banner = bannerAround({ ...control, role: "acknowledge" });
+      return (
+        banner !== undefined && plain(proseOf(banner)).length > 30 && says(wording.cookies, plain(proseOf(banner)))
+      );
+    });
+    return { controls: [], hinted };
+  }
+
+  function switchOff(button: Element): void {
+    const holder = ancestors(button).find((ancestor) => within(ancestor).some((part) => part.matches(SWITCHES)));
+    for (const part of holder === undefined ? [] : within(holder)) {
+      if (part instanceof HTMLElement && part.matches(SWITCHES) && part.matches(":checked, [aria-checked=true]")) {
+        part.click();
+      }
+    }
+  }
+
+  const everyControl = (): Control[] => (document.body === null ? [] : within(document.body).flatMap(asControl));
+
+  bridge.calls.banner = () => {
+    const { controls, hinted } = find();
+    return {
+      hinted,
+      buttons: controls.map(({ label, role, element }) => ({ label, role, link: element.matches("a") })),
+    };
+  };
+
+  /** With `focusOnly`, the scan then presses Enter, for a button that ignores a scripted click. */
+  bridge.calls.press = (role: Role, { secondLayer = false, focusOnly = false }): boolean => {
+    const controls = secondLayer
+      ? everyControl().filter(({ element }) => !shownBeforeSettings.has(element))
+      : find().controls;
+    const fitting = controls.filter((control) => control.role === role);
+    const rank = ({ element, label }: Control): number =>
+      Number(says(wording.everything, plain(label))) + 2 * Number(!element.matches("a[href^='/'], a[href^='http']"));
+    const button = fitting.sort((a, b) => rank(b) - rank(a))[0]?.element;
+    if (button === undefined) {
+      return false;
+    }
+    if (role === "settings") {
+      shownBeforeSettings = new Set(everyControl().map(({ element }) => element));
+    } else if (role === "save") {
+      switchOff(button);
+    }
+    button.focus();
+    if (!focusOnly) {
+      for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"]) {
+        button.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
+      }
+      button.click();
+    }
+    return !focusOnly || button.matches(":focus");
+  };
+}

@@ -1,0 +1,48 @@
+import type { Bridge } from "./bridge.ts";
+
+/** Behaves as a visitor would: scrolls through the page, and lets it open no window. */
+export function installVisitor(bridge: Bridge): void {
+  const MOST_STEPS = 25;
+
+  bridge.intercept(window, "open", (proceed, _self, args) => {
+    const [address, target] = args;
+    if (/^_(self|top|parent)$/.test(String(target))) {
+      return proceed(...args);
+    }
+    bridge.report("link", URL.parse(String(address ?? ""), document.baseURI)?.href ?? "");
+    return null;
+  });
+
+  /** Some layouts keep the document still and scroll a pane inside it. */
+  function scroller(): Element | null {
+    let element = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
+    const page = document.scrollingElement;
+    if (page !== null && page.scrollHeight > innerHeight) {
+      return page;
+    }
+    while (element !== null && element.scrollHeight <= element.clientHeight + 100) {
+      element = element.parentElement;
+    }
+    return element ?? page;
+  }
+
+  bridge.calls.stir = async (): Promise<void> => {
+    const target = document.body ?? document;
+    for (const type of ["wheel", "touchstart", "touchmove", "touchend"]) {
+      target.dispatchEvent(new Event(type, { bubbles: true }));
+    }
+    target.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowDown", bubbles: true }));
+    const pane = scroller();
+    const distance = pane === null ? 0 : pane.scrollHeight - pane.clientHeight;
+    const steps = Math.min(MOST_STEPS, Math.ceil(distance / innerHeight));
+    for (let step = 1; step <= steps; step += 1) {
+      pane?.scrollTo({ top: (distance * step) / steps, behavior: "instant" });
+      await bridge.calls.frame?.();
+    }
+    // A page that fits this window still scrolls on a phone.
+    document.dispatchEvent(new Event("scroll", { bubbles: true }));
+    if (steps > 0) {
+      await bridge.calls.frame?.();
+    }
+  };
+}

@@ -1,0 +1,101 @@
+import type { Request, Response } from "playwright";
+import type { Pass } from "../../streams/scan-report.ts";
+import { type Exchange, MOST_EXCHANGES, MOST_ITEMS, type Observation } from "../../streams/scan-work.ts";
+import { bareAddress, clip, cutValue } from "../scan/text.ts";
+import { settlesWithin } from "../waiting.ts";
+import type { Collected, Collector } from "./collectors/collector.ts";
+import type { Tab } from "./tab.ts";
+import { isTopLevel } from "./traffic.ts";
+
+const COLLECTOR_MS = 40_000;
+
+export interface Observed {
+  readonly observation: Observation;
+  readonly exchanges: Exchange[];
+  /** What could not be collected. */
+  readonly problems: string[];
+}
+
+/** Runs fresh collectors over one stretch of a visit, in which one choice or none is in force. */
+export class Observer {
+  readonly #ending = new AbortController();
+  readonly #requests: Request[] = [];
+  readonly #responses: Response[] = [];
+  readonly #finishes: { name: string; finish(): Promise<Collected> }[];
+  #pass: Pass = "no-choice";
+
+  /** `reported` is the lease's memory of what each pass has already been told. */
+  constructor(tab: Tab, collectors: readonly Collector[], reported: Set<string>) {
+    const { signal } = this.#ending;
+    const context = tab.page.context();
+    const onRequest = (request: Request): void => {
+      const blocked = isTopLevel(request) && !tab.mayNavigate(request.url());
+      if (/^https?:/.test(request.url()) && !blocked && this.#requests.length < MOST_EXCHANGES) {
+        this.#requests.push(request);
+      }
+    };
+    const onResponse = (response: Response): void => {
+      if (/^https?:/.test(response.url()) && this.#responses.length < MOST_EXCHANGES) {
+        this.#responses.push(response);
+      }
+    };
+    context.on("request", onRequest).on("response", onResponse);
+    signal.addEventListener("abort", () => context.off("request", onRequest).off("response", onResponse));
+    const isNews = (key: string): boolean => reported.size < reported.add(`${this.#pass} ${key}`).size;
+    const watch = { tab, signal, requests: this.#requests, responses: this.#responses, isNews };
+    this.#finishes = collectors.map((collector) => ({ name: collector.name, finish: collector.start(watch) }));
+  }
+
+  async finish(pass: Pass): Promise<Observed> {
+    this.#pass = pass;
+    const problems: string[] = [];
+    const parts = await Promise.all(
+      this.#finishes.map(async ({ name, finish }): Promise<Collected> => {
+        const collecting = finish().catch(() => undefined);
+        const collected = (await settlesWithin(COLLECTOR_MS, collecting)) ? await collecting : undefined;
+        if (collected === undefined) {
+          problems.push(`Its ${name} could not be read.`);
+        }
+        return collected ?? {};
+      }),
+    );
+    this.#ending.abort();
+    if (this.#requests.length === MOST_EXCHANGES) {
+      problems.push(`Only its first ${MOST_EXCHANGES} requests were kept.`);
+    }
+    const gather = <Item>(name: string, pick: (part: Collected) => Item[] | undefined): Item[] => {
+      const items = parts.flatMap((part) => pick(part) ?? []);
+      if (items.length > MOST_ITEMS) {
+        problems.push(`Only its first ${MOST_ITEMS} ${name} were kept.`);
+      }
+      return items.slice(0, MOST_ITEMS);
+    };
+    const observation = {
+      pass,
+      cookies: gather("cookies", ({ cookies }) => cookies),
+      storage: gather("storage keys", ({ storage }) => storage),
+      hosts: gather("hosts", ({ hosts }) => hosts),
+      signals: gather("signals", ({ signals }) => signals),
+    };
+    return { observation, exchanges: this.#exchanges(pass), problems };
+  }
+
+  #exchanges(pass: Pass): Exchange[] {
+    const responses = new Map(this.#responses.map((response) => [response.request(), response]));
+    return this.#requests.map((request) => ({
+      pass,
+      url: withValuesCut(request.url()),
+      method: clip(request.method(), 20),
+      type: request.resourceType(),
+      status: responses.get(request)?.status(),
+      contentType: clip(responses.get(request)?.headers()["content-type"] ?? "", 100) || undefined,
+      failure: request.failure()?.errorText.slice(0, 100),
+    }));
+  }
+}
+
+/** A query often repeats a cookie's value, so its values are cut in the same way. */
+function withValuesCut(url: string): string {
+  const query = new URL(url).search.replace(/=([^&]*)/g, (_, value: string) => `=${cutValue(value)}`);
+  return clip(bareAddress(url) + query, 1000);
+}

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import type { Advance } from "./in-page/clock.ts";
+import type { Tab } from "./tab.ts";
+
+const progress = z.enum(["busy", "ran", "idle"]);
+let settlings = 0;
+
+/**
+ * Waits for the page's requests and runs its timers up to a horizon, in every frame, until neither leads to more or
+ * the deadline comes. Tells whether the page did anything.
+ */
+export async function settle(tab: Tab, reach: Omit<Advance, "id">, deadline: number): Promise<boolean> {
+  settlings += 1;
+  const advance = { ...reach, id: settlings };
+  const activity = (): number => tab.traffic.begun + tab.documents;
+  let active = false;
+  while (tab.usable && Date.now() < deadline) {
+    await tab.traffic.quiet(deadline);
+    const before = activity();
+    const answers = await Promise.all(tab.frames.map((frame) => tab.call(frame, progress, "advance", advance)));
+    if (activity() === before && !answers.includes("busy")) {
+      return active || answers.includes("ran");
+    }
+    active = true;
+  }
+  return active;
+}
+
+/** Does what wakes the trackers that wait for a sign of a person. */
+export async function stir(tab: Tab): Promise<void> {
+  await Promise.all([tab.moveMouse(200 + (tab.documents % 50), 200), tab.moveMouse(640, 400)]);
+  await tab.call(tab.top, z.unknown(), "stir");
+}
