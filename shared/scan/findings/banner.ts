@@ -1,0 +1,104 @@
+import { needsConsent } from "../inventory.ts";
+import type { Audit, Rule } from "./rule.ts";
+
+type Sighted = Audit["banners"][number];
+
+/** Whatever on the site calls for consent, by name. */
+function consentNeeds({ cookies, storage, trackerCalls, signals }: Audit): string[] {
+  return [
+    ...cookies.filter(({ category }) => needsConsent(category)).map(({ name }) => `The cookie ${name}`),
+    ...storage.filter(({ category }) => needsConsent(category)).map(({ key }) => `The storage key ${key}`),
+    ...trackerCalls.filter(({ data }) => !data.cookieless).map(({ tracker }) => `Requests to ${tracker}`),
+    ...signals.flatMap(({ data }) => (data.kind === "recorder" ? [`Session recording by ${data.name}`] : [])),
+    ...signals.flatMap(({ data }) => (data.kind === "fingerprinting" ? ["Canvas fingerprinting"] : [])),
+  ];
+}
+
+function shown({ page, data }: Sighted): string[] {
+  const buttons = data.buttons.map((label) => `“${label}”`).join(", ");
+  return [
+    `On ${page}: ${buttons === "" ? "none of the banner's buttons was recognised" : `the banner offers ${buttons}`}`,
+  ];
+}
+
+export const noBanner: Rule = {
+  name: "no-banner",
+  title: "No consent banner",
+  check(audit) {
+    const needs = [...new Set(consentNeeds(audit))];
+    if (audit.banners.length > 0 || needs.length === 0) {
+      return [];
+    }
+    return [
+      {
+        severity: "high",
+        subject: "banner",
+        message: "The site uses things that need consent, and no consent banner was found.",
+        evidence: needs.slice(0, 10),
+        remedy: "Ask for consent with a banner that can be refused, and hold these back until it is given.",
+      },
+    ];
+  },
+};
+
+export const noRejectOption: Rule = {
+  name: "no-reject-option",
+  title: "No way to refuse",
+  check(audit) {
+    // A mere notice is enough where nothing needs consent.
+    const lacksOne = ({ data }: Sighted): boolean =>
+      data.refusal === "absent" || (data.refusal === "notice" && consentNeeds(audit).length > 0);
+    return audit.banners
+      .filter(lacksOne)
+      .slice(0, 1)
+      .map((banner) => ({
+        severity: "high",
+        subject: "banner",
+        message: "The banner lets a visitor accept, but not refuse.",
+        evidence: shown(banner),
+        remedy: "Add a button that refuses everything optional, as prominent as the one that accepts.",
+      }));
+  },
+};
+
+export const rejectBehindSettings: Rule = {
+  name: "reject-behind-settings",
+  title: "Refusing is harder than accepting",
+  check: ({ banners }) =>
+    banners
+      .filter(({ data }) => data.refusal === "behind-settings")
+      .slice(0, 1)
+      .map((banner) => ({
+        severity: "medium",
+        subject: "banner",
+        message: "Accepting takes one click, but the banner's first layer has no way to refuse.",
+        evidence: shown(banner),
+        remedy: "Put a button that refuses everything optional beside the one that accepts.",
+      })),
+};
+
+export const bannerNotAnswered: Rule = {
+  name: "banner-not-answered",
+  title: "The banner could not be answered",
+  check({ banners }) {
+    const choices = [
+      { round: "crawl", subject: "accept", gap: "what runs after acceptance may be missing" },
+      { round: "rejected", subject: "refuse", gap: "nothing is known of what runs after a refusal" },
+    ];
+    return choices.flatMap(({ round, subject, gap }) => {
+      const tries = banners.filter(({ data }) => data.round === round);
+      const [first] = tries;
+      const hasNoRefusal = round === "rejected" && ["absent", "notice"].includes(first?.data.refusal ?? "");
+      if (first === undefined || hasNoRefusal || tries.some(({ data }) => data.confirmed !== undefined)) {
+        return [];
+      }
+      return {
+        severity: "medium",
+        subject,
+        message: `The scan tried to ${subject}, and the page did not show that it had, so ${gap}.`,
+        evidence: shown(first),
+        remedy: `Try to ${subject} by hand, and see that the banner closes and the choice is kept.`,
+      };
+    });
+  },
+};

@@ -1,0 +1,56 @@
+import type { Rule } from "./rule.ts";
+
+const subject = "Google Consent Mode";
+
+export const consentModeMissing: Rule = {
+  name: "consent-mode-missing",
+  title: "Google Consent Mode is missing",
+  check: ({ consentMode, trackerCalls }) =>
+    trackerCalls
+      // A tag manager alone proves nothing: it may hold no Google tag.
+      .filter(({ data }) => consentMode.version === null && data.beacon?.startsWith("Google"))
+      .slice(0, 1)
+      .map(({ page, data }) => ({
+        severity: "medium",
+        subject,
+        message: "Google's tags run without Consent Mode, so they are not told of the visitor's choice.",
+        evidence: [`On ${page}: a request to ${data.example} carries no consent state`],
+        remedy: "Turn on Consent Mode v2 in the consent platform, with everything denied by default.",
+      })),
+};
+
+export const consentModeV1: Rule = {
+  name: "consent-mode-v1",
+  title: "Google Consent Mode is out of date",
+  check: ({ consentMode, signals }) =>
+    signals
+      .filter(({ data }) => consentMode.version === 1 && data.kind === "google-tag")
+      .slice(0, 1)
+      .map(({ page }) => ({
+        severity: "low",
+        subject,
+        message: "The site uses version 1 of Consent Mode.",
+        evidence: [`On ${page}: neither ad_user_data nor ad_personalization is set`],
+        remedy: "Move to version 2, by setting ad_user_data and ad_personalization too.",
+      })),
+};
+
+export const consentModeGranted: Rule = {
+  name: "consent-mode-granted-by-default",
+  title: "Consent is assumed by default",
+  check: ({ signals }) =>
+    signals
+      .flatMap(({ page, pass, data }) => {
+        const defaults = data.kind === "google-tag" && pass === "no-choice" ? Object.entries(data.defaults) : [];
+        const granted = defaults.filter(([, value]) => value === "granted").map(([type]) => type);
+        return granted.length === 0 ? [] : [`On ${page}: granted by default are ${granted.join(", ")}`];
+      })
+      .slice(0, 1)
+      .map((evidence) => ({
+        severity: "high",
+        subject,
+        message: "Consent Mode tells Google that consent is granted before the visitor has made a choice.",
+        evidence: [evidence],
+        remedy: "Set every default to denied, and update it when the visitor accepts.",
+      })),
+};

@@ -1,0 +1,39 @@
+import { bannerNotAnswered, noBanner, noRejectOption, rejectBehindSettings } from "./banner.ts";
+import { cnameTracker } from "./cname-tracker.ts";
+import { consentModeGranted, consentModeMissing, consentModeV1 } from "./consent-mode.ts";
+import { setAfterReject, setBeforeConsent } from "./cookie-without-consent.ts";
+import { undeclaredCookie, wrongCategory, wrongLifetime } from "./declaration.ts";
+import { canvasFingerprinting } from "./fingerprinting.ts";
+import { consentAfterTagManager } from "./load-order.ts";
+import { longLifetime } from "./long-lifetime.ts";
+import type { Rule } from "./rule.ts";
+import { sessionRecorder } from "./session-recorder.ts";
+import { storageAfterReject, storageBeforeConsent } from "./storage-without-consent.ts";
+import { trackerAfterReject, trackerBeforeConsent } from "./tracker-without-consent.ts";
+import { uncategorizedCookie } from "./uncategorized.ts";
+
+/** Findings of one severity are reported in this order. */
+export const rules: readonly Rule[] = [
+  setBeforeConsent,
+  setAfterReject,
+  noBanner,
+  noRejectOption,
+  rejectBehindSettings,
+  bannerNotAnswered,
+  storageBeforeConsent,
+  storageAfterReject,
+  trackerBeforeConsent,
+  trackerAfterReject,
+  canvasFingerprinting,
+  sessionRecorder,
+  cnameTracker,
+  consentModeGranted,
+  consentModeMissing,
+  consentModeV1,
+  consentAfterTagManager,
+  undeclaredCookie,
+  wrongCategory,
+  wrongLifetime,
+  longLifetime,
+  uncategorizedCookie,
+];

@@ -1,0 +1,42 @@
+import type { Severity } from "../../../streams/scan-report.ts";
+import type { TrackerCall } from "../inventory.ts";
+import { isAtLeast } from "../risk.ts";
+import { type Moment, moments, perSubject, type Rule } from "./rule.ts";
+
+/** A measurement that was sent is worse than a contact, and a ping that carries no identifier is less. */
+function severityOf({ data }: TrackerCall): Severity {
+  if (data.cookieless) {
+    return "low";
+  }
+  return data.beacon === undefined ? "medium" : "high";
+}
+
+function trackerRule(name: string, moment: Moment): Rule {
+  const { when, remedy } = moments[moment];
+  return {
+    name,
+    title: `Trackers contacted ${moments[moment].briefly}`,
+    check: ({ trackerCalls }) =>
+      perSubject(
+        trackerCalls
+          .filter(({ pass }) => pass === moment)
+          .sort(
+            (a, b) => Number(isAtLeast(severityOf(b), severityOf(a))) - Number(isAtLeast(severityOf(a), severityOf(b))),
+          ),
+        (call) => ({
+          severity: severityOf(call),
+          subject: call.data.host,
+          message: call.data.cookieless
+            ? `${call.tracker} gets a cookieless ping at ${call.data.host} ${when}.`
+            : `${call.tracker} is contacted at ${call.data.host} ${when}.`,
+          evidence: [`On ${call.page}: a request to ${call.data.example}`],
+          remedy: call.data.cookieless
+            ? "The ping still shows Google the visitor's address and page. Use basic Consent Mode, or accept this finding."
+            : remedy,
+        }),
+      ),
+  };
+}
+
+export const trackerBeforeConsent = trackerRule("tracker-before-consent", "no-choice");
+export const trackerAfterReject = trackerRule("tracker-after-reject", "rejected");
