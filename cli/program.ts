@@ -4,6 +4,7 @@ import { alertsCommand } from "./commands/alerts.ts";
 import { blacklistCommand } from "./commands/blacklist.ts";
 import { credsCommand } from "./commands/creds.ts";
 import { decodeCommand } from "./commands/decode.ts";
+import { diffCommand } from "./commands/diff.ts";
 import { dlqCommand } from "./commands/dlq.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { edgeCommand } from "./commands/edge.ts";
@@ -15,13 +16,18 @@ import { providersCommand } from "./commands/providers.ts";
 import { replayCommand } from "./commands/replay.ts";
 import { rosterCommand } from "./commands/roster.ts";
 import { runCommand } from "./commands/run.ts";
+import { scanCommand } from "./commands/scan.ts";
 import { statusCommand } from "./commands/status.ts";
 import { sweepCommand } from "./commands/sweep.ts";
 import { tenantCommand } from "./commands/tenant.ts";
+import { taxonomyCommand } from "./commands/taxonomy.ts";
 import { upCommand } from "./commands/up.ts";
 
 /** Every start loads these files, so each imports what is heavy (parsers, browsers, PDF) inside its action. */
 const commands: readonly ((program: Command) => void)[] = [
+  scanCommand,
+  diffCommand,
+  taxonomyCommand,
   matchCommand,
   extractCommand,
   rosterCommand,

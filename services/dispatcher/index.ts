@@ -4,9 +4,12 @@ import { downloadKind } from "./downloads/queue.ts";
 import type { LeaseKind } from "./leases/lease.ts";
 import { leaseTracking } from "./leases/tracking.ts";
 import { nodeTracking } from "./nodes/index.ts";
+import { scanLease } from "./scans/course.ts";
+import { scans } from "./scans/index.ts";
 import { streamUpkeep } from "./stream-upkeep.ts";
+import { taxonomy } from "./taxonomy/index.ts";
 
-const leaseKinds: LeaseKind[] = [downloadKind];
+const leaseKinds: LeaseKind[] = [scanLease, downloadKind];
 
 export const dispatcher: CoreService = {
   side: "core",
@@ -16,6 +19,8 @@ export const dispatcher: CoreService = {
     combine(
       // Work of every kind.
       leaseTracking(leaseKinds),
+      scans,
+      taxonomy,
       downloads,
       nodeTracking,
       streamUpkeep,

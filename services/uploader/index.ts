@@ -8,10 +8,11 @@ import { deleteBlobs, writeBlob } from "./blob-requests.ts";
 import { downloadsReceiver, keepEvidence } from "./downloads.ts";
 import { parcelChunkHandler, type Receiver } from "./parcels.ts";
 import { forgetOrphans } from "./reassembly.ts";
+import { scanReceivers } from "./scan-receivers.ts";
 
 const HOUR_MS = 3_600_000;
 
-const receivers: Receiver[] = [downloadsReceiver];
+const receivers: Receiver[] = [...scanReceivers, downloadsReceiver];
 
 export const uploader: CoreService = {
   side: "core",

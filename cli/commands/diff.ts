@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Command } from "commander";
+import { describeIssues, InputError, NotFound } from "../../shared/errors.ts";
+import { describeDiff, diffReports } from "../../shared/scan/diff.ts";
+import { listScans } from "../../streams/scan.ts";
+import { type ScanReport, scanReport } from "../../streams/scan-report.ts";
+import { token } from "../../streams/subjects.ts";
+import { print, printJson } from "../output.ts";
+import { type System, withSystem } from "../system.ts";
+
+const MOST_REPORT_BYTES = 400 * 1024 * 1024;
+
+export function diffCommand(program: Command): void {
+  program
+    .command("diff")
+    .description("show what changed between two scans")
+    .argument("<before>", "a scan's id, its JSON report, or the folder that holds it")
+    .argument("<after>", "the same for the later scan")
+    .option("--fail-if-worse", "exit with 3 where the score rose, or a high or medium finding is new")
+    .option("--json", "print the changes as one JSON object")
+    .action(async (before: string, after: string, options: { json?: boolean; failIfWorse?: boolean }) => {
+      const read = (system?: System) => Promise.all([readReport(before, system), readReport(after, system)]);
+      const diff = diffReports(...(await ([before, after].some(isScanId) ? withSystem(read) : read())));
+      if (options.json) {
+        printJson(diff);
+      } else {
+        const lines = describeDiff(diff);
+        print(`${diff.after.url}: risk ${diff.before.riskScore} → ${diff.after.riskScore}`);
+        print(
+          [...(lines.length > 0 ? lines : ["Nothing changed."]), ...diff.caveats].map((line) => `  ${line}`).join("\n"),
+        );
+      }
+      process.exitCode = options.failIfWorse && diff.worse ? 3 : 0;
+    });
+}
+
+function isScanId(given: string): boolean {
+  return !existsSync(given) && token.safeParse(given).success;
+}
+
+async function readReport(given: string, system: System | undefined): Promise<ScanReport> {
+  if (system !== undefined && isScanId(given)) {
+    const { storedReport } = await import("../scans/run.ts");
+    const [record] = (await system.client.ask(listScans, { scanId: given })).scans;
+    if (record === undefined) {
+      throw new NotFound(`${given} is neither a file nor the id of a scan.`);
+    }
+    return storedReport(system, record);
+  }
+  const { readTextFile } = await import("../scans/text-file.ts");
+  const file = existsSync(join(given, "report.json")) ? join(given, "report.json") : given;
+  const text = await readTextFile(file, MOST_REPORT_BYTES);
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    throw new InputError(`${file} is not one JSON report. Give the report.json that \`spoor scan\` wrote.`);
+  }
+  const parsed = scanReport.safeParse(json);
+  if (!parsed.success) {
+    throw new InputError(`${file} is not a scan report: ${describeIssues(parsed.error)}`);
+  }
+  return parsed.data;
+}

@@ -1,0 +1,157 @@
+import { Argument, type Command } from "commander";
+import { z } from "zod";
+import { InputError, parseInput } from "../../shared/errors.ts";
+import { hostPattern } from "../../streams/scan.ts";
+import { type Category, category } from "../../streams/scan-report.ts";
+import {
+  acceptFinding,
+  classifyCookie,
+  forgetDecision,
+  importTaxonomy,
+  listDecisions,
+  listTaxonomy,
+  type TaxonomyEntry,
+} from "../../streams/taxonomy.ts";
+import { parsedBy } from "../options.ts";
+import { print, printJson, progress, table } from "../output.ts";
+import { withSystem } from "../system.ts";
+
+/** Small enough that entries of the greatest size fit one message. */
+const IMPORT_BATCH = 200;
+
+interface Scoped {
+  site?: string;
+  reason: string;
+}
+
+export function taxonomyCommand(program: Command): void {
+  const taxonomy = program.command("taxonomy").description("see and change how cookies are classified");
+  const withScope = (command: Command): Command =>
+    command
+      .requiredOption("--reason <text>", "why; it appears in reports")
+      .option("--site <host>", "for this site only, not everywhere", parsedBy(hostPattern));
+
+  taxonomy
+    .command("sync")
+    .description("import the Open Cookie Database, as CSV or JSON")
+    .argument("<source>", "a URL or a file")
+    .option("--json", "print the counts as one JSON object")
+    .action(sync);
+  taxonomy
+    .command("list")
+    .description("list the known cookies and storage keys")
+    .argument("[text]", "only those with this in their name or vendor")
+    .option("--json", "print each as one line of JSON")
+    .action(list);
+  withScope(taxonomy.command("classify"))
+    .description("set the category of a cookie or storage key, for every later scan")
+    .argument("<name>", "its name; a final * makes it a prefix")
+    .addArgument(new Argument("<category>").choices(category.options))
+    .action(async (name: string, chosen: Category, { site, reason }: Scoped) => {
+      const request = parseInput(
+        classifyCookie.topic.schema,
+        { name, category: chosen, site, reason },
+        "classification",
+      );
+      await withSystem(({ client }) => client.command(classifyCookie, {}, request));
+      print(`${name} is now ${chosen} ${site === undefined ? "everywhere" : `on ${site}`}.`);
+    });
+  withScope(taxonomy.command("accept"))
+    .description("accept a finding, so that later scans list it apart and leave it out of the score")
+    .argument("<rule>", "such as long-lifetime")
+    .argument("[subject]", "such as a cookie's name; every subject if left out")
+    .action(async (rule: string, subject: string | undefined, { site, reason }: Scoped) => {
+      const request = parseInput(acceptFinding.topic.schema, { rule, subject, site, reason }, "acceptance");
+      await withSystem(({ client }) => client.command(acceptFinding, {}, request));
+      print(
+        `${rule} is now accepted for ${subject ?? "every subject"} ${site === undefined ? "everywhere" : `on ${site}`}.`,
+      );
+    });
+  taxonomy
+    .command("decisions")
+    .description("list the operator's classifications and accepted findings")
+    .option("--json", "print each as one line of JSON")
+    .action(listOwnDecisions);
+  taxonomy
+    .command("forget")
+    .description("withdraw a classification or an acceptance")
+    .argument("<id>", "as `spoor taxonomy decisions` gives it", parsedBy(z.coerce.number().int().positive()))
+    .action(async (id: number) => {
+      await withSystem(({ client }) => client.command(forgetDecision, {}, { id }));
+      print(`Decision ${id} is withdrawn.`);
+    });
+}
+
+async function sync(source: string, { json }: { json?: boolean }): Promise<void> {
+  const { MOST_DATABASE_BYTES, parseOpenCookieDatabase } = await import(
+    "../../shared/scan/taxonomy/open-cookie-database.ts"
+  );
+  const { downloadDatabase } = await import("../../shared/scan/taxonomy/download.ts");
+  const { readTextFile } = await import("../scans/text-file.ts");
+  const isUrl = /^https?:/i.test(source);
+  if (isUrl && !URL.canParse(source)) {
+    throw new InputError(`${source} is not a valid URL.`);
+  }
+  const content = await (isUrl ? downloadDatabase(source) : readTextFile(source, MOST_DATABASE_BYTES));
+  const { entries, skipped } = parseOpenCookieDatabase(content, source);
+  const totals = { read: entries.length, added: 0, updated: 0, skipped };
+  await withSystem(async ({ client }) => {
+    for (let at = 0; at < entries.length; at += IMPORT_BATCH) {
+      progress.update(`Importing ${at} of ${entries.length}`);
+      const { added, updated } = await client.command(
+        importTaxonomy,
+        {},
+        { entries: entries.slice(at, at + IMPORT_BATCH) },
+      );
+      totals.added += added;
+      totals.updated += updated;
+    }
+  });
+  if (json) {
+    printJson(totals);
+  } else {
+    print(`Read ${totals.read} definitions: ${totals.added} new, ${totals.updated} changed.`);
+    print(skipped > 0 ? `Skipped ${skipped} rows that repeat an id, or lack an id, a name or a known category.` : "");
+  }
+}
+
+async function list(search: string | undefined, { json }: { json?: boolean }): Promise<void> {
+  const entries: TaxonomyEntry[] = [];
+  await withSystem(async ({ client }) => {
+    for (let cursor: string | undefined = "0"; cursor !== undefined; ) {
+      const page: z.output<typeof listTaxonomy.answer> = await client.ask(listTaxonomy, { search, cursor });
+      entries.push(...page.entries);
+      cursor = page.cursor;
+    }
+  });
+  if (json) {
+    entries.forEach(printJson);
+    return;
+  }
+  const rows = entries.map(({ name, prefix, category, source, site, vendor = "" }) => [
+    name + (prefix ? "*" : ""),
+    category,
+    source,
+    site ?? vendor,
+  ]);
+  print(
+    rows.length === 0
+      ? `Nothing matches ${search}.`
+      : table([["Name", "Category", "Source", "Vendor or site"], ...rows]),
+  );
+}
+
+async function listOwnDecisions({ json }: { json?: boolean }): Promise<void> {
+  const { decisions } = await withSystem(({ client }) => client.ask(listDecisions, {}));
+  if (json) {
+    decisions.forEach(printJson);
+    return;
+  }
+  const rows = decisions.map(({ id, kind, subject, value, site, reason }) => [
+    id,
+    kind === "category" ? `${subject} is ${value}` : `accept ${value} ${subject}`,
+    site || "everywhere",
+    reason,
+  ]);
+  print(rows.length === 0 ? "No decision has been recorded." : table([["Id", "Decision", "Site", "Reason"], ...rows]));
+}

@@ -1,0 +1,40 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
+import type { BlobReader } from "../../shared/blobs/store.ts";
+import { renderDeclarationCsv, renderDeclarationHtml } from "../../shared/scan/rendering/declaration.ts";
+import { renderReport } from "../../shared/scan/rendering/report-html.ts";
+import type { ScanReport } from "../../streams/scan-report.ts";
+
+/** Writes a scan's reports to a new folder, and gives their paths. An extended scan's captures go under `pages/`. */
+export async function writeReportFiles(
+  out: string,
+  report: ScanReport,
+  screenshot: Uint8Array | undefined,
+  blobs: BlobReader,
+): Promise<string[]> {
+  const day = report.startedAt.slice(0, 10);
+  const folder = resolve(
+    out,
+    `${report.domain.replace(/[^\w.-]/g, "_").slice(0, 100)}-${day}-${report.id.slice(0, 8)}`,
+  );
+  const files = Object.entries({
+    "report.html": renderReport(report, screenshot),
+    "report.json": `${JSON.stringify(report, null, 2)}\n`,
+    // A failed scan's list is no basis for a declaration.
+    ...(report.status === "completed" && {
+      "declaration.html": renderDeclarationHtml(report),
+      "declaration.csv": renderDeclarationCsv(report),
+    }),
+    ...(screenshot && { "screenshot.png": screenshot }),
+  });
+  await mkdir(folder, { recursive: true });
+  await Promise.all(files.map(([name, content]) => writeFile(join(folder, name), content)));
+  for (const capture of report.pages.flatMap((page) => page.capture ?? [])) {
+    const bytes = await blobs.get(capture);
+    if (bytes !== undefined) {
+      await mkdir(join(folder, "pages"), { recursive: true });
+      await writeFile(join(folder, "pages", basename(capture.key)), bytes);
+    }
+  }
+  return files.map(([name]) => join(folder, name));
+}

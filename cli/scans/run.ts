@@ -1,0 +1,140 @@
+import { randomUUID } from "node:crypto";
+import type { z } from "zod";
+import { EgressGuard, RefusedAddress } from "../../shared/egress/guard.ts";
+import { describeIssues, Failure } from "../../shared/errors.ts";
+import { refusedReport } from "../../shared/scan/refused-report.ts";
+import { counted } from "../../shared/scan/text.ts";
+import { readSettings } from "../../shared/settings/read.ts";
+import { processSettings } from "../../shared/settings/system.ts";
+import {
+  dispatcherScanRequests,
+  entryUrls,
+  type ScanRecord,
+  type scanRequest,
+  scanStates,
+  siteUrl,
+} from "../../streams/scan.ts";
+import { type ScanReport, type ScanStatus, scanReport } from "../../streams/scan-report.ts";
+import { note, print, printJson, progress } from "../output.ts";
+import type { System } from "../system.ts";
+import { writeReportFiles } from "./files.ts";
+import { summarise } from "./summary.ts";
+
+type Request = z.input<typeof scanRequest>;
+
+export interface ScanOutput {
+  /** Each scan's files go in a folder of its own under this one. */
+  readonly out?: string | undefined;
+  readonly json?: boolean | undefined;
+}
+
+export interface ScanOutcome {
+  readonly report: ScanReport;
+  /** The HTML report comes first. */
+  readonly paths: readonly string[];
+  /** The address was malformed or private, so no scan began. */
+  readonly refused: boolean;
+}
+
+const STAGES: Readonly<Record<ScanStatus, string>> = {
+  pending: "waiting for a browser",
+  claimed: "opening the entry page",
+  crawling: "crawling",
+  "crawl-completed": "checking without consent",
+  "verify-completed": "writing the report",
+  completed: "done",
+  failed: "failed",
+};
+
+export function malformed({ url }: Request): string | undefined {
+  const { error } = siteUrl.safeParse(url);
+  return error && `"${url.slice(0, 200).replace(/\/\/[^/]*@/, "//…@")}" cannot be scanned: ${describeIssues(error)}.`;
+}
+
+/** A failed report for a site that no scan was begun for. */
+export function refuse({ url, type = "express" }: Request, cause: string, { json }: ScanOutput): ScanOutcome {
+  const report = refusedReport(url, type, cause);
+  note(`spoor: ${cause}`);
+  if (json) {
+    printJson(report);
+  }
+  return { report, paths: [], refused: true };
+}
+
+/** Runs the scans side by side, and prints each result in the order given. One bad site harms no other. */
+export async function runScans(
+  system: System,
+  requests: readonly Request[],
+  output: ScanOutput,
+): Promise<ScanOutcome[]> {
+  const begun: { request: Request; refusal: string | undefined; id: string }[] = [];
+  for (const request of requests) {
+    const id = randomUUID();
+    const refusal = malformed(request) ?? (await privateAddress(system, request));
+    if (refusal === undefined) {
+      await system.client.command(dispatcherScanRequests, {}, { ...request, id });
+    }
+    begun.push({ request, refusal, id });
+  }
+  const outcomes: ScanOutcome[] = [];
+  for (const [index, { request, refusal, id }] of begun.entries()) {
+    const label = requests.length > 1 ? `[${index + 1}/${requests.length}] ` : "";
+    outcomes.push(
+      refusal === undefined
+        ? await present(system, await follow(system, id, label), output)
+        : refuse(request, refusal, output),
+    );
+  }
+  return outcomes;
+}
+
+/** Only an embedded system's edge sees the network as this process does. Any edge refuses such an address itself. */
+async function privateAddress({ embedded, env }: System, { url }: Request): Promise<string | undefined> {
+  const guard = new EgressGuard(readSettings(processSettings, env).SPOOR_ALLOW_PRIVATE);
+  try {
+    await (embedded && guard.resolve(new URL(entryUrls(url)[0] ?? url).hostname));
+    return undefined;
+  } catch (error) {
+    return error instanceof RefusedAddress ? error.message : undefined;
+  }
+}
+
+async function follow({ client, signal }: System, scanId: string, label: string): Promise<ScanRecord> {
+  let shown: ScanStatus | undefined;
+  for await (const record of client.watch(scanStates, { scanId }, signal)) {
+    const { status, domain, progress: done } = record;
+    if (status === "completed" || status === "failed") {
+      return record;
+    }
+    const pages = done.pagesVisited > 0 ? `, ${counted(done.pagesVisited, "page")} visited (${done.percent}%)` : "";
+    progress[status === shown ? "update" : "step"](`${label}${domain}: ${STAGES[status]}${pages}`);
+    shown = status;
+  }
+  throw new Failure("Interrupted. Unfinished work is kept, and `spoor up` carries it on.");
+}
+
+export async function storedReport({ blobs }: System, { id, report }: ScanRecord): Promise<ScanReport> {
+  const bytes = report && (await blobs.get(report));
+  if (bytes === undefined) {
+    throw new Failure(`Scan ${id} has no stored report: it is unfinished, deleted or past its retention.`);
+  }
+  return scanReport.parse(JSON.parse(bytes.toString()));
+}
+
+async function present(system: System, record: ScanRecord, { out, json }: ScanOutput): Promise<ScanOutcome> {
+  const report = record.deleted
+    ? refusedReport(record.url, record.type, "The scan was deleted.")
+    : await storedReport(system, record);
+  const screenshot = record.screenshot && (await system.blobs.get(record.screenshot));
+  const paths =
+    out === undefined || record.deleted ? [] : await writeReportFiles(out, report, screenshot, system.blobs);
+  if (json) {
+    printJson(report);
+  } else {
+    print(summarise(report, paths[0]));
+  }
+  if (report.error !== undefined) {
+    note(`spoor: ${report.error}`);
+  }
+  return { report, paths, refused: false };
+}

@@ -1,0 +1,111 @@
+import { retentionDays } from "../../../shared/blobs/store.ts";
+import { blobWrite } from "../../../shared/blobs/writes.ts";
+import { sha256 } from "../../../shared/bus/chunks.ts";
+import { compose } from "../../../shared/bus/message.ts";
+import { type BlobRef, blobDeletions } from "../../../streams/blobs.ts";
+import type { ScanRecord } from "../../../streams/scan.ts";
+import { type ScanReport, scanSummary } from "../../../streams/scan-report.ts";
+import { reportOn } from "./reporting.ts";
+import { announce, announceState, type Change } from "./scan.ts";
+
+const DAY_MS = 86_400_000;
+/** How long the uploader has to confirm a write before it is asked again. */
+const WRITE_MS = 120_000;
+
+const reportBlob = ({ type, domain, id }: ScanRecord): BlobRef => ({ bucket: type, key: `${domain}/${id}.json` });
+const screenshotBlob = ({ domain, id }: ScanRecord): BlobRef => ({ bucket: "screenshots", key: `${domain}/${id}.png` });
+const parcelBlobs = ({ id }: ScanRecord): BlobRef => ({ bucket: "work", key: `scans/${id}/` });
+
+export function scanIdInTag(tag: string): string | undefined {
+  return /^scan (\S+) /.exec(tag)?.[1];
+}
+
+export function hashOf(report: ScanReport): string {
+  return sha256(Buffer.from(JSON.stringify(report)));
+}
+
+/** Writes the report and the screenshot. The scan's end is announced once both are stored. */
+export async function closeScan(change: Change, error?: string): Promise<void> {
+  const { sql, record, course, context } = change;
+  course.stage = "storing";
+  const png = course.rawScreenshot && (await context.blobs.get(course.rawScreenshot));
+  const closed: ScanRecord = {
+    ...record,
+    status: error === undefined ? "completed" : "failed",
+    error,
+    finishedAt: course.ending?.finishedAt ?? new Date().toISOString(),
+    screenshot: png && screenshotBlob(record),
+  };
+  record.screenshot = closed.screenshot;
+  storeReport(change, await reportOn({ ...change, record: closed }, sql, context), png);
+}
+
+export function storeReport(change: Change, report: ScanReport, png?: Uint8Array): void {
+  const { record, course, send } = change;
+  const { status, error, finishedAt = new Date().toISOString() } = report;
+  course.writes += 1;
+  const write = (blob: BlobRef, bytes: Uint8Array): string => {
+    const tag = `scan ${record.id} ${course.writes} ${blob.bucket}`;
+    send(...blobWrite("dispatcher", blob, bytes, tag));
+    return tag;
+  };
+  const tags = [
+    write(reportBlob(record), Buffer.from(JSON.stringify(report))),
+    ...(png ? [write(screenshotBlob(record), png)] : []),
+  ];
+  course.ending = { tags, status, error, finishedAt, summary: scanSummary.parse(report) };
+  course.reportHash = hashOf(report);
+  change.dueAt = new Date(Date.now() + WRITE_MS);
+}
+
+export async function onBlobStored(change: Change, tag: string): Promise<void> {
+  const { sql, record, course } = change;
+  if (record.deleted) {
+    // The write was already on its way when the scan was deleted.
+    return deleteBlobs(change, tag);
+  }
+  const { ending } = course;
+  if (ending === undefined || !ending.tags.includes(tag)) {
+    return;
+  }
+  ending.tags = ending.tags.filter((awaited) => awaited !== tag);
+  if (ending.tags.length > 0) {
+    return;
+  }
+  const { status, error, finishedAt, summary } = ending;
+  Object.assign(record, { status, error, finishedAt, summary, report: reportBlob(record) });
+  course.ending = undefined;
+  change.dueAt = new Date(Date.parse(finishedAt) + (retentionDays[record.type] ?? 0) * DAY_MS);
+  if (course.stage === "over") {
+    record.reclassified = true;
+    announceState(change);
+    return;
+  }
+  course.stage = "over";
+  const [previous] = await sql<{ id: string; report: BlobRef }[]>`
+    select id, record -> 'report' as report from scan
+    where tenant = ${record.tenant} and domain = ${record.domain} and finished and not deleted and id <> ${record.id}
+      and record ->> 'status' = 'completed' and record -> 'cancelled' = 'false' and not course ? 'expired'
+    order by position desc limit 1`;
+  record.previous = previous;
+  await sql`delete from scan_page where scan_id = ${record.id} and state <> 'done'`;
+  change.send(compose(blobDeletions, {}, { blobs: [parcelBlobs(record)] }, `${record.id} parcels`));
+  announce(change);
+}
+
+/** `cause` tells this request from earlier ones for the same scan. */
+export function deleteBlobs({ record, send }: Change, cause: string): void {
+  const captures: BlobRef = { bucket: "extended", key: `_pages/${record.id}/` };
+  const blobs = [reportBlob(record), screenshotBlob(record), parcelBlobs(record), captures];
+  send(compose(blobDeletions, {}, { blobs }, `${record.id} ${cause}`));
+}
+
+export async function forgetEvidence(change: Change): Promise<void> {
+  const { sql, record, course } = change;
+  await sql`delete from scan_page where scan_id = ${record.id}`;
+  await sql`delete from scan_sighting where scan_id = ${record.id}`;
+  await sql`update scan set declaration = null, robots = null, webhook_url = null, webhook_sealed_key = null where id = ${record.id}`;
+  course.expired = true;
+  course.ending = undefined;
+  change.dueAt = null;
+}

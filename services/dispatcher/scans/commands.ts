@@ -1,0 +1,110 @@
+import type { z } from "zod";
+import type { CoreContext } from "../../../shared/runtime/service.ts";
+import type { reclassifyScans, ScanRecord } from "../../../streams/scan.ts";
+import { closeScan, deleteBlobs, forgetEvidence, hashOf, storeReport } from "./closing.ts";
+import { proceed, stopWork } from "./course.ts";
+import { positionIn } from "./questions.ts";
+import { reportOn } from "./reporting.ts";
+import { announce, announceState, type Change, changeScan, isUnderWay, noSuchScan } from "./scan.ts";
+
+export async function changeExisting(
+  id: string,
+  context: CoreContext,
+  apply: (change: Change) => Promise<void>,
+): Promise<ScanRecord> {
+  const record = await context.transaction((transaction) => changeScan(id, transaction, context, apply));
+  if (record === undefined) {
+    throw noSuchScan(id);
+  }
+  return record;
+}
+
+export async function cancel(change: Change): Promise<void> {
+  if (isUnderWay(change)) {
+    change.record.cancelled = true;
+    await stopWork(change, "cancelled");
+    await closeScan(
+      change,
+      change.course.visited === 0 ? "The scan was cancelled before it had visited a page." : undefined,
+    );
+  }
+}
+
+export async function remove(change: Change): Promise<void> {
+  const { record, course } = change;
+  if (record.deleted) {
+    return;
+  }
+  await stopWork(change, "cancelled");
+  await forgetEvidence(change);
+  deleteBlobs(change, "deleted");
+  const wasOver = course.stage === "over";
+  course.stage = "over";
+  Object.assign(record, {
+    deleted: true,
+    summary: undefined,
+    report: undefined,
+    screenshot: undefined,
+    webhook: undefined,
+  });
+  if (wasOver) {
+    announceState(change);
+  } else {
+    Object.assign(record, { status: "failed", error: "The scan was deleted.", finishedAt: new Date().toISOString() });
+    announce(change);
+  }
+}
+
+type Reclassification = z.output<typeof reclassifyScans.topic.schema>;
+type Reclassified = z.input<NonNullable<typeof reclassifyScans.receipt>>;
+
+export async function reclassify(request: Reclassification, context: CoreContext): Promise<Reclassified> {
+  const { scanId = null, tenant = null, since = "", cursor, limit, dryRun } = request;
+  const rows = await context.sql<{ id: string; position: number }[]>`
+    select id, position from scan
+    where finished and not course ? 'expired' and position < ${positionIn(cursor)} and record ->> 'finishedAt' >= ${since}
+      and (${scanId}::text is null or id = ${scanId}) and (${tenant}::text is null or tenant = ${tenant})
+    order by position desc limit ${limit}`;
+  const changed: Reclassified["changed"] = [];
+  for (const { id } of rows) {
+    await changeExisting(id, context, async (change) => {
+      const report = change.course.expired ? undefined : await reportOn(change, change.sql, context);
+      if (report !== undefined && hashOf(report) !== change.course.reportHash) {
+        changed.push({
+          id,
+          url: report.url,
+          riskBefore: change.record.summary?.riskScore ?? 0,
+          riskAfter: report.riskScore,
+        });
+        if (!dryRun) {
+          storeReport(change, report);
+        }
+      }
+    });
+  }
+  return { examined: rows.length, changed, cursor: rows.length === limit ? String(rows.at(-1)?.position) : undefined };
+}
+
+/** Ends crawls whose time is up, repeats writes that were never confirmed, and forgets evidence past its retention. */
+export async function attendToDue(context: CoreContext): Promise<void> {
+  const due = await context.sql<
+    { id: string }[]
+  >`select id from scan where due_at <= ${new Date()} order by due_at limit 100`;
+  for (const { id } of due) {
+    await changeExisting(id, context, async (change) => {
+      const { course, dueAt } = change;
+      if (dueAt === null || dueAt.getTime() > Date.now()) {
+        return;
+      }
+      if (isUnderWay(change)) {
+        await proceed(change);
+      } else if (course.stage === "storing") {
+        await closeScan(change, course.ending?.error);
+      } else if (course.ending !== undefined) {
+        storeReport(change, await reportOn(change, change.sql, context));
+      } else {
+        await forgetEvidence(change);
+      }
+    });
+  }
+}

@@ -1,0 +1,202 @@
+import { counted } from "../../../shared/scan/text.ts";
+import type { StopReason } from "../../../streams/scan-report.ts";
+import {
+  ordinaryChecks,
+  ordinaryCrawls,
+  type Round,
+  resumedChecks,
+  resumedCrawls,
+  type ScanWork,
+  urgentChecks,
+  urgentCrawls,
+} from "../../../streams/scan-work.ts";
+import { type Ending, issueLease, type LeaseKind, withdrawLeases } from "../leases/lease.ts";
+import { LARGEST_BATCH, planBatches } from "./batches.ts";
+import { closeScan } from "./closing.ts";
+import {
+  frontierSize,
+  leasedPages,
+  markLeased,
+  type QueuedPage,
+  queuedPages,
+  scopeOf,
+  seedFromSitemaps,
+} from "./frontier.ts";
+import { type Change, changeScan, isUnderWay, reachStatus, type Scan } from "./scan.ts";
+import { chooseRevisits } from "./verification.ts";
+import { recordLostPage } from "./visits.ts";
+
+const URGENT_PRIORITY = 7;
+const MOST_ATTEMPTS = 3;
+const MOST_FAULTS = 10;
+/** Few, so that scans take turns. */
+const LEASES_AT_ONCE: Readonly<Record<Round, number>> = { crawl: 4, "no-choice": 2, rejected: 2 };
+/** How long past its time limit a crawl waits for the pages that are open. */
+const GRACE_MS = 3000;
+
+export const scanLease: LeaseKind = {
+  name: "scan",
+  silenceSeconds: 300,
+  async onStarted({ jobId }, transaction, context) {
+    await changeScan(jobId, transaction, context, async (change) => {
+      change.record.startedAt ??= new Date().toISOString();
+      reachStatus(change, "claimed");
+    });
+  },
+  async onEnded({ id, jobId }, ending, transaction, context) {
+    await changeScan(jobId, transaction, context, async (change) => {
+      await takeBack(change, id, ending);
+      await proceed(change);
+    });
+  },
+};
+
+/** Returns a lease's unvisited pages to the frontier. The one that was open when it failed spends an attempt. */
+async function takeBack(change: Change, leaseId: string, { state, reason }: Ending): Promise<void> {
+  const { sql, record, course } = change;
+  const [open] = (await leasedPages(sql, record.id)).filter((page) => page.leaseId === leaseId);
+  const blamed = state === "failed" || (state === "finished" && open?.turn === 1) ? open : undefined;
+  if (blamed !== undefined && blamed.attempts + 1 >= MOST_ATTEMPTS) {
+    const problem = `It was given up after ${MOST_ATTEMPTS} attempts: ${reason ?? "its result was refused"}`;
+    await recordLostPage(change, blamed, problem);
+  }
+  await sql`
+    update scan_page
+    set state = 'queued', resumed = ${state !== "finished"}, attempts = attempts + (url = ${blamed?.url ?? ""})::int
+    where scan_id = ${record.id} and lease_id = ${leaseId} and state = 'leased'`;
+  if (course.stage === "entry" && (open === undefined || course.visited > 0)) {
+    course.stage = "crawl";
+    change.dueAt = new Date(deadlineOf(change) + GRACE_MS);
+    await seedFromSitemaps(change);
+  }
+}
+
+function deadlineOf({ record }: Scan): number {
+  return Date.parse(record.startedAt ?? record.createdAt) + record.settings.maxSeconds * 1000;
+}
+
+/** Does whatever comes next: leases pages, moves to the next stage, or closes the scan. */
+export async function proceed(change: Change): Promise<void> {
+  const { course } = change;
+  if (course.stage === "entry") {
+    await fillLeases(change, "crawl", course.finalUrl === undefined ? 1 : 0);
+  }
+  if (course.stage === "crawl") {
+    const stoppedBy = await crawlOn(change);
+    if (stoppedBy !== undefined) {
+      await endCrawl(change, stoppedBy);
+    }
+  }
+  if (course.stage === "verification") {
+    const open = [
+      await fillLeases(change, "no-choice", course.toVerify),
+      await fillLeases(change, "rejected", course.toVerify),
+    ];
+    if (!open.includes(true)) {
+      await withdrawLeases(change.sql, change.record.id, [scanLease]);
+      reachStatus(change, "verify-completed");
+      await closeScan(change);
+    }
+  }
+}
+
+async function crawlOn(change: Change): Promise<StopReason | undefined> {
+  const { record, course, sql } = change;
+  if (course.faults > MOST_FAULTS) {
+    return "failed";
+  }
+  const late = Date.now() - deadlineOf(change);
+  const budget = record.settings.maxPages - course.visited;
+  if ((await fillLeases(change, "crawl", late >= 0 ? 0 : budget)) && late < GRACE_MS) {
+    return undefined;
+  }
+  const left = [...(await queuedPages(sql, record.id, "crawl", 1)), ...(await leasedPages(sql, record.id))];
+  if (left.length === 0) {
+    return "frontier-empty";
+  }
+  return budget <= 0 ? "max-pages" : "max-seconds";
+}
+
+async function endCrawl(change: Change, stoppedBy: StopReason): Promise<void> {
+  const { sql, record, course } = change;
+  await stopWork(change, stoppedBy);
+  if (stoppedBy === "failed") {
+    return closeScan(
+      change,
+      `The site timed out or answered with a server error on ${counted(course.faults, "page")}. Scan it again once it is well.`,
+    );
+  }
+  if (course.visited === course.failed) {
+    const cause = course.firstProblem ?? "it is not a web page.";
+    return closeScan(change, `No page of ${record.url} could be scanned: ${cause}`);
+  }
+  course.stage = "verification";
+  // With no banner, the crawl itself was the pass with no choice made.
+  if (course.bannerUrl !== undefined) {
+    Object.assign(course, await chooseRevisits(sql, record, course.bannerUrl));
+  }
+  reachStatus(change, "crawl-completed");
+}
+
+/** Takes back every lease. Results that still come are ignored. */
+export async function stopWork(change: Change, stoppedBy: StopReason): Promise<void> {
+  const { sql, record, course } = change;
+  if (isUnderWay(change)) {
+    course.stoppedBy ??= stoppedBy;
+    change.dueAt = null;
+    await withdrawLeases(sql, record.id, [scanLease]);
+    await sql`update scan_page set state = 'queued' where scan_id = ${record.id} and state = 'leased'`;
+  }
+}
+
+/** Leases more of a round's pages, within the budget. Tells whether any are out. */
+async function fillLeases(change: Change, round: Round, budget: number): Promise<boolean> {
+  const { sql, record } = change;
+  const leased = (await leasedPages(sql, record.id)).filter((page) => page.round === round);
+  const freeLeases = LEASES_AT_ONCE[round] - new Set(leased.map(({ leaseId }) => leaseId)).size;
+  if (freeLeases <= 0 || budget <= leased.length) {
+    return leased.length > 0;
+  }
+  const queued = await queuedPages(sql, record.id, round, freeLeases * LARGEST_BATCH);
+  const batches = planBatches(queued, { freeLeases, budget: budget - leased.length, leased });
+  for (const batch of batches) {
+    await leaseBatch(change, round, batch);
+  }
+  return leased.length + batches.length > 0;
+}
+
+async function leaseBatch(change: Change, round: Round, batch: readonly QueuedPage[]): Promise<void> {
+  const { sql, record, context } = change;
+  const [urgent, resumed, ordinary] =
+    round === "crawl" ? [urgentCrawls, resumedCrawls, ordinaryCrawls] : [urgentChecks, resumedChecks, ordinaryChecks];
+  const usual = batch.some((page) => page.resumed) ? resumed : ordinary;
+  const urls = batch.map(({ url }) => url);
+  const leaseId = await issueLease(change, context, {
+    kind: scanLease,
+    lane: (record.priority >= URGENT_PRIORITY ? urgent : usual).topic,
+    region: record.region,
+    jobId: record.id,
+    work: workOn(change, round, urls),
+  });
+  await markLeased(sql, record.id, round, urls, leaseId);
+}
+
+function workOn(scan: Scan, round: Round, urls: string[]): ScanWork {
+  const { record, course } = scan;
+  const { storage, screenshot, obeyRobots, maxPages } = record.settings;
+  const entry = {
+    screenshot,
+    robots: obeyRobots,
+    sitemapUrls: maxPages > 1 ? Math.min(100_000, frontierSize(scan)) : 0,
+  };
+  return {
+    round,
+    // A refusal can only be made where the banner shows, which may not be on every page.
+    urls: round === "rejected" && course.bannerUrl ? [...new Set([course.bannerUrl, ...urls])] : urls,
+    scope: scopeOf(scan),
+    entry: course.stage === "entry" ? entry : undefined,
+    storage,
+    extended: record.type === "extended",
+    stopAt: course.stage === "crawl" ? deadlineOf(scan) : undefined,
+  };
+}

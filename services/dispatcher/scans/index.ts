@@ -1,0 +1,37 @@
+import { answer, type CoreActor, handle } from "../../../shared/runtime/service.ts";
+import {
+  cancelScan,
+  deleteScan,
+  dispatcherScanBlobs,
+  dispatcherScanRequests,
+  listScans,
+  reclassifyScans,
+  scanCheckpoint,
+} from "../../../streams/scan.ts";
+import { dispatcherScanParcels } from "../../../streams/scan-work.ts";
+import { onBlobStored, scanIdInTag } from "./closing.ts";
+import { attendToDue, cancel, changeExisting, reclassify, remove } from "./commands.ts";
+import { onParcel } from "./parcels.ts";
+import { checkpoint, pageOfScans } from "./questions.ts";
+import { openScan } from "./requests.ts";
+import { changeScan } from "./scan.ts";
+
+export const scans: CoreActor = {
+  handlers: [
+    handle(dispatcherScanRequests, openScan),
+    handle(dispatcherScanParcels, onParcel),
+    handle(dispatcherScanBlobs, async ({ tag }, context) => {
+      const id = scanIdInTag(tag);
+      if (id !== undefined) {
+        await context.transaction((transaction) =>
+          changeScan(id, transaction, context, (change) => onBlobStored(change, tag)),
+        );
+      }
+    }),
+    handle(cancelScan, ({ scanId }, context) => changeExisting(scanId, context, cancel)),
+    handle(deleteScan, ({ scanId }, context) => changeExisting(scanId, context, remove)),
+    handle(reclassifyScans, reclassify),
+  ],
+  answers: [answer(listScans, pageOfScans), answer(scanCheckpoint, checkpoint)],
+  timers: [{ name: "attend to scans that are due", everyMs: 1000, run: attendToDue }],
+};

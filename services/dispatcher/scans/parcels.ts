@@ -1,0 +1,49 @@
+import type { z } from "zod";
+import { decode } from "../../../shared/bus/codec.ts";
+import type { CoreContext } from "../../../shared/runtime/service.ts";
+import { type scanParcels, visit } from "../../../streams/scan-work.ts";
+import { acceptParcel } from "../leases/lease.ts";
+import { deleteBlobs } from "./closing.ts";
+import { proceed, scanLease } from "./course.ts";
+import { announceProgress, type Change, changeScan, findScan, isUnderWay, reachStatus } from "./scan.ts";
+import { recordVisit } from "./visits.ts";
+
+type Parcel = z.output<typeof scanParcels.schema>;
+
+/** Applies what an edge sent. A page whose blob has been lost has no result, and is visited again. */
+export async function onParcel(parcel: Parcel, context: CoreContext): Promise<void> {
+  const bytes = parcel.kind === "visit" ? await context.blobs.get(parcel.blob) : undefined;
+  let accepted = false;
+  await acceptParcel(scanLease, parcel, context, async (_lease, transaction) => {
+    accepted = true;
+    await changeScan(parcel.jobId, transaction, context, (change) => apply(change, parcel, bytes));
+  });
+  if (!accepted && (await findScan(context.sql, parcel.jobId))?.record.deleted) {
+    await context.transaction((transaction) =>
+      changeScan(parcel.jobId, transaction, context, async (change) => deleteBlobs(change, parcel.blob.key)),
+    );
+  }
+}
+
+async function apply(
+  change: Change,
+  { kind, blob, leaseId, capture }: Parcel,
+  bytes: Uint8Array | undefined,
+): Promise<void> {
+  const { record, course } = change;
+  record.startedAt ??= new Date().toISOString();
+  reachStatus(change, "claimed");
+  if (kind !== "visit") {
+    // Parcels may overtake each other, so these two wait for the entry page, which settles the scope.
+    if (course.stage === "entry") {
+      course[kind === "screenshot" ? "rawScreenshot" : "sitemap"] = blob;
+    }
+  } else if (bytes !== undefined) {
+    await recordVisit(change, leaseId, visit.parse(decode(bytes)), capture);
+    reachStatus(change, "crawling");
+    await proceed(change);
+    if (isUnderWay(change)) {
+      announceProgress(change);
+    }
+  }
+}

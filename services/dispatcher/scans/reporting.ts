@@ -1,0 +1,93 @@
+import type { Sql } from "../../../shared/database/database.ts";
+import type { CoreContext } from "../../../shared/runtime/service.ts";
+import type { Sighting } from "../../../shared/scan/evidence.ts";
+import { siteOf } from "../../../shared/scan/sites.ts";
+import { counted } from "../../../shared/scan/text.ts";
+import { readSettings } from "../../../shared/settings/read.ts";
+import { scanningSettings } from "../../../shared/settings/scan.ts";
+import type { DeclaredCookie } from "../../../streams/scan.ts";
+import type { ReportedPage, ScanReport } from "../../../streams/scan-report.ts";
+import { currentTaxonomy } from "../taxonomy/store.ts";
+import type { Scan } from "./scan.ts";
+import { VERIFICATION_CAP } from "./verification.ts";
+import { MOST_SIGHTINGS } from "./visits.ts";
+
+/** A scan's report, from its tables and today's taxonomy. */
+export async function reportOn(
+  scan: Scan,
+  sql: Sql,
+  context: CoreContext,
+  mostPages: number | null = null,
+): Promise<ScanReport> {
+  const { record, course } = scan;
+  const [{ buildReport }, taxonomy, sightings, pageRows, revisits, [stored]] = await Promise.all([
+    import("../../../shared/scan/report.ts"),
+    currentTaxonomy(context, sql),
+    sql<
+      Sighting[]
+    >`select kind, key, pass, page, count, data from scan_sighting where scan_id = ${record.id} order by position`,
+    sql<{ result: ReportedPage }[]>`
+      select result from scan_page where scan_id = ${record.id} and round = 'crawl' and state = 'done'
+      order by position limit ${mostPages}`,
+    sql<{ round: string }[]>`
+      select round from scan_page where scan_id = ${record.id} and round in ('no-choice', 'rejected') and state = 'done'`,
+    sql<{ declaration: DeclaredCookie[] | null }[]>`select declaration from scan where id = ${record.id}`,
+  ]);
+  const pages = pageRows.map(({ result }) => result);
+  const { SPOOR_PUBLIC_URL: publicUrl = "" } = readSettings(scanningSettings, context.env);
+  const coverage = {
+    stoppedBy: course.stoppedBy,
+    pagesVisited: course.visited,
+    pagesFailed: course.failed,
+    pagesLeft: Math.max(0, course.found - course.visited),
+    maxPages: record.settings.maxPages,
+    maxSeconds: record.settings.maxSeconds,
+    verification: {
+      flagged: course.flagged,
+      cap: VERIFICATION_CAP[record.type],
+      noChoice: revisits.filter(({ round }) => round === "no-choice").length,
+      rejected: revisits.filter(({ round }) => round === "rejected").length,
+    },
+  };
+  return buildReport(
+    {
+      scan: record,
+      finalUrl: course.finalUrl,
+      screenshotUrl: record.screenshot ? `${publicUrl}/screenshots/${record.screenshot.key}` : null,
+      declaration: stored?.declaration ?? undefined,
+      coverage: { ...coverage, notes: notesOn(scan, pages, coverage.verification) },
+      pages,
+      sightings: [...sightings],
+    },
+    taxonomy,
+  );
+}
+
+function notesOn(
+  { record, course }: Scan,
+  pages: readonly ReportedPage[],
+  verification: ScanReport["coverage"]["verification"],
+): string[] {
+  const { flagged, cap, noChoice, rejected } = verification;
+  const finalHost = URL.parse(course.finalUrl ?? "")?.hostname ?? record.domain;
+  const challenged = pages.filter(({ challenge }) => challenge !== undefined);
+  const troubled = pages.filter(({ problem, challenge }) => problem !== undefined && challenge === undefined);
+  const planned = course.toVerify / 2;
+  const notes = [
+    siteOf(finalHost) !== siteOf(record.domain) &&
+      `${record.url} redirects to another domain, ${finalHost}, which was scanned.`,
+    record.cancelled && "The scan was cancelled, and shows what it had found by then.",
+    challenged.length > 0 &&
+      `A bot challenge from ${challenged[0]?.challenge} answered in place of ${counted(challenged.length, "page")}. Spoor does not try to pass one.`,
+    troubled.length > 0 &&
+      `${counted(troubled.length, "page")} failed or could not be read in full; the list of pages says why.`,
+    flagged > cap &&
+      `${counted(flagged, "page")} called for a check without consent. The ${cap} that differ most were chosen.`,
+    noChoice < planned && `${counted(planned - noChoice, "page")} could not be checked with no choice made.`,
+    rejected < planned && `${counted(planned - rejected, "page")} could not be checked after a refusal.`,
+    course.sightings >= MOST_SIGHTINGS &&
+      "The site has more cookies, keys and hosts than a scan keeps; later ones are missing.",
+    !record.settings.storage && "Local storage, session storage and IndexedDB were left out, as asked.",
+  ];
+  return notes.filter((note) => note !== false);
+}

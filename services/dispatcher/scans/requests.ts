@@ -1,0 +1,88 @@
+import { createHash } from "node:crypto";
+import { InputError } from "../../../shared/errors.ts";
+import type { CoreContext, Envelope } from "../../../shared/runtime/service.ts";
+import { canonicalHost } from "../../../shared/scan/sites.ts";
+import {
+  entryUrls,
+  type ScanRecord,
+  type ScanRequest,
+  type ScanSettings,
+  webhookKeyContext,
+} from "../../../streams/scan.ts";
+import { proceed } from "./course.ts";
+import { announce, type Course, changeScan, noSuchScan } from "./scan.ts";
+
+const LIMITS = { express: { maxPages: 10, maxSeconds: 120 }, extended: { maxPages: 1000, maxSeconds: 7200 } };
+
+const FRESH_COURSE: Course = {
+  stage: "entry",
+  found: 1,
+  visited: 0,
+  failed: 0,
+  faults: 0,
+  sightings: 0,
+  flagged: 0,
+  toVerify: 0,
+  verified: 0,
+  writes: 0,
+  announcedAt: 0,
+};
+
+function settingsFor({ type, settings }: ScanRequest): ScanSettings {
+  const { maxPages = LIMITS[type].maxPages, maxSeconds = LIMITS[type].maxSeconds } = settings;
+  const { hosts = [], include = [], exclude = [], storage = true, screenshot = true, obeyRobots = false } = settings;
+  return { maxPages, maxSeconds, hosts: hosts.map(canonicalHost), include, exclude, storage, screenshot, obeyRobots };
+}
+
+function recordFor(request: ScanRequest, { settings, messageId, sentAt }: CoreContext & Envelope): ScanRecord {
+  const { url, tenant, type, priority, region = settings.SPOOR_REGIONS[0] ?? "" } = request;
+  if (!settings.SPOOR_REGIONS.includes(region)) {
+    throw new InputError(`There is no region ${region}. The regions are ${settings.SPOOR_REGIONS.join(", ")}.`);
+  }
+  return {
+    id: request.id ?? createHash("sha256").update(messageId).digest("hex").slice(0, 32),
+    version: 0,
+    tenant,
+    url,
+    domain: new URL(entryUrls(url)[0] ?? url).hostname,
+    type,
+    priority,
+    region,
+    status: "pending",
+    progress: { percent: 0, pagesVisited: 0, pagesFound: 1, pagesVerified: 0 },
+    createdAt: sentAt.toISOString(),
+    settings: settingsFor(request),
+    cancelled: false,
+    deleted: false,
+    reclassified: false,
+  };
+}
+
+/** Opens a scan, unless one with its id has been opened before: then that one's record is the answer. */
+export function openScan(request: ScanRequest, context: CoreContext & Envelope): Promise<ScanRecord> {
+  const record = recordFor(request, context);
+  const { id, tenant, domain, url } = record;
+  const { webhook, declaration } = request;
+  return context.transaction(async (transaction) => {
+    const { sql } = transaction;
+    const inserted = await sql`
+      insert into scan (id, tenant, domain, record, course, declaration, webhook_url, webhook_sealed_key)
+      values (${id}, ${tenant}, ${domain}, ${sql.json(record)}, ${sql.json({ ...FRESH_COURSE })},
+        ${declaration ? sql.json(declaration) : null}, ${webhook?.url ?? null},
+        ${webhook ? context.keys.seal(webhook.key, webhookKeyContext(id)) : null})
+      on conflict (id) do nothing`;
+    const opened = await changeScan(id, transaction, context, async (change) => {
+      if (inserted.count > 0) {
+        await sql`insert into scan_page (scan_id, round, url) values (${id}, 'crawl', ${url})`;
+        announce(change);
+        await proceed(change);
+      } else if (change.record.tenant !== tenant) {
+        throw new InputError(`The id ${id} is taken. Choose another, or leave it out.`);
+      }
+    });
+    if (opened === undefined) {
+      throw noSuchScan(id);
+    }
+    return opened;
+  });
+}

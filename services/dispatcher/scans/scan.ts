@@ -1,0 +1,147 @@
+import { compose } from "../../../shared/bus/message.ts";
+import type { Sql } from "../../../shared/database/database.ts";
+import { NotFound } from "../../../shared/errors.ts";
+import type { Transaction } from "../../../shared/runtime/outbox.ts";
+import type { CoreContext } from "../../../shared/runtime/service.ts";
+import type { BlobRef } from "../../../streams/blobs.ts";
+import { type ScanRecord, scanEvents, scanStates } from "../../../streams/scan.ts";
+import { type ScanStatus, type ScanSummary, type StopReason, scanStatus } from "../../../streams/scan-report.ts";
+import { lockJob } from "../leases/lease.ts";
+
+const PROGRESS_EVERY_MS = 1000;
+
+/** How far a scan has come. Only the dispatcher reads it. */
+export interface Course {
+  /** `storing` waits for the uploader, and `over` has been announced. */
+  stage: "entry" | "crawl" | "verification" | "storing" | "over";
+  finalUrl?: string;
+  /** The first page that showed a banner. */
+  bannerUrl?: string;
+  found: number;
+  visited: number;
+  failed: number;
+  /** Time-outs and 5xx answers. */
+  faults: number;
+  firstProblem?: string;
+  sightings: number;
+  stoppedBy?: StopReason;
+  flagged: number;
+  toVerify: number;
+  verified: number;
+  /** Where the uploader put the screenshot, until it has been copied to its own bucket. */
+  rawScreenshot?: BlobRef;
+  sitemap?: BlobRef;
+  /** What to announce once the blobs with these tags are stored. */
+  ending?: { tags: string[]; status: ScanStatus; error?: string; finishedAt: string; summary: ScanSummary };
+  writes: number;
+  /** Of the last report written, to tell whether building it again changes anything. */
+  reportHash?: string;
+  expired?: boolean;
+  announcedAt: number;
+}
+
+export interface Scan {
+  readonly record: ScanRecord;
+  readonly course: Course;
+  dueAt: Date | null;
+}
+
+/** A scan under its lock, inside a transaction. Changes to `record` and `course` are saved at the end. */
+export interface Change extends Scan, Transaction {
+  readonly context: CoreContext;
+}
+
+export interface ScanRow extends Scan {
+  readonly position: number;
+  readonly webhookUrl: string | null;
+  readonly webhookSealedKey: Uint8Array | null;
+}
+
+export function scanColumns(sql: Sql) {
+  return sql(["position", "record", "course", "dueAt", "webhookUrl", "webhookSealedKey"]);
+}
+
+export function scanOf({ record, course, dueAt, webhookUrl: url, webhookSealedKey: sealedKey }: ScanRow): Scan {
+  return { course, dueAt, record: { ...record, webhook: url && sealedKey ? { url, sealedKey } : undefined } };
+}
+
+export async function findScan(sql: Sql, id: string): Promise<Scan | undefined> {
+  const [row] = await sql<ScanRow[]>`select ${scanColumns(sql)} from scan where id = ${id}`;
+  return row && scanOf(row);
+}
+
+export function noSuchScan(id: string): NotFound {
+  return new NotFound(`No scan has the id ${id}. \`spoor jobs\` lists them.`);
+}
+
+export function isUnderWay({ course }: Scan): boolean {
+  return course.stage !== "storing" && course.stage !== "over";
+}
+
+/** Applies a change to a scan and saves it. Gives the record as it then is, or nothing where there is no such scan. */
+export async function changeScan(
+  id: string,
+  transaction: Transaction,
+  context: CoreContext,
+  apply: (change: Change) => Promise<void>,
+): Promise<ScanRecord | undefined> {
+  const { sql } = transaction;
+  const [, scan] = await Promise.all([lockJob(sql, id), findScan(sql, id)]);
+  if (scan === undefined) {
+    return undefined;
+  }
+  const change = { ...scan, ...transaction, context };
+  await apply(change);
+  const { webhook: _, ...record } = change.record;
+  await sql`
+    update scan
+    set record = ${sql.json(record)}, course = ${sql.json({ ...change.course })}, due_at = ${change.dueAt},
+        finished = ${change.course.stage === "over"}, deleted = ${record.deleted}
+    where id = ${id}`;
+  return change.record;
+}
+
+/** A status never moves backwards, so one that is not ahead changes nothing. */
+export function reachStatus(change: Change, status: ScanStatus): void {
+  if (scanStatus.options.indexOf(status) > scanStatus.options.indexOf(change.record.status)) {
+    change.record.status = status;
+    announce(change);
+  }
+}
+
+export function announceProgress(change: Change): void {
+  if (Date.now() - change.course.announcedAt >= PROGRESS_EVERY_MS) {
+    announce(change);
+  }
+}
+
+export function announce(change: Change): void {
+  const { id, url, status, progress, error, summary, version } = announceState(change);
+  const event = { id, url, status, progress, error, summary, at: new Date().toISOString() };
+  change.send(compose(scanEvents, { scanId: id }, event, String(version)));
+}
+
+/** Tells the core's services only. */
+export function announceState({ record, course, send }: Change): ScanRecord {
+  record.version += 1;
+  record.progress = {
+    percent: Math.max(record.progress.percent, percentOf(record, course)),
+    pagesVisited: course.visited,
+    pagesFound: course.found,
+    pagesVerified: course.verified,
+  };
+  course.announcedAt = Date.now();
+  send(compose(scanStates, { scanId: record.id }, record, String(record.version)));
+  return record;
+}
+
+function percentOf({ settings }: ScanRecord, { stage, found, visited, verified, toVerify }: Course): number {
+  const percents = {
+    entry: 0,
+    crawl: (80 * visited) / Math.max(1, Math.min(found, settings.maxPages)),
+    verification: 80 + (19 * verified) / Math.max(1, toVerify),
+    storing: 99,
+    over: 100,
+  };
+  return Math.floor(percents[stage]);
+}

@@ -1,0 +1,161 @@
+import { createHash } from "node:crypto";
+import { sightingsIn } from "../../../shared/scan/evidence.ts";
+import { thirdPartyTest } from "../../../shared/scan/inventory.ts";
+import { pageUrl, shapeOf } from "../../../shared/scan/scope.ts";
+import type { BlobRef } from "../../../streams/blobs.ts";
+import type { ReportedPage } from "../../../streams/scan-report.ts";
+import { MOST_URL_LENGTH, type Round, type Visit } from "../../../streams/scan-work.ts";
+import { currentTaxonomy } from "../taxonomy/store.ts";
+import { extendFrontier, type LeasedPage } from "./frontier.ts";
+import type { Change } from "./scan.ts";
+import { assess } from "./verification.ts";
+
+/** A site that names its cookies at random would otherwise grow without end. */
+export const MOST_SIGHTINGS = 20_000;
+/** Past this many pages, an extended report lists the rest without their details. */
+const MOST_DETAILED_PAGES = 20_000;
+
+/** Adds one visit to a scan's evidence, pages and frontier. */
+export async function recordVisit(
+  change: Change,
+  leaseId: string,
+  sent: Visit,
+  capture: BlobRef | undefined,
+): Promise<void> {
+  const { sql, record, course } = change;
+  const [held] = await sql<{ round: Round }[]>`
+    select round from scan_page
+    where scan_id = ${record.id} and round in ('crawl', 'no-choice', 'rejected') and url = ${sent.url} and lease_id = ${leaseId}`;
+  // The one page that a lease visits without holding it is the banner's, where it makes its refusal.
+  const round =
+    held?.round ?? (course.stage === "verification" && sent.url === course.bannerUrl ? "rejected" : undefined);
+  const finalUrl = pageUrl(sent.finalUrl);
+  if (round === undefined || finalUrl === undefined || finalUrl.length > MOST_URL_LENGTH) {
+    return;
+  }
+  const visit = { ...sent, finalUrl };
+  await saveSightings(change, visit, round);
+  if (round === "crawl") {
+    await recordCrawled(change, visit, capture);
+  } else {
+    await recordRevisited(change, visit, round, leaseId);
+  }
+}
+
+async function saveSightings({ sql, record, course }: Change, visit: Visit, round: Round): Promise<void> {
+  const hashed = sightingsIn(visit, round).map((seen) => ({
+    ...seen,
+    key: createHash("sha256").update(seen.key).digest("base64url"),
+  }));
+  const distinct = new Map(hashed.reverse().map((seen) => [`${seen.kind} ${seen.key} ${seen.pass}`, seen]));
+  const wanted = [...distinct.values()]
+    .reverse()
+    .filter(({ kind }) => kind === "banner" || course.sightings < MOST_SIGHTINGS || round !== "crawl");
+  const rows = await sql<{ added: boolean }[]>`
+    insert into scan_sighting (scan_id, kind, key, pass, page, count, data)
+    select ${record.id}, kind, key, pass, page, count, data
+    from jsonb_to_recordset(${sql.json(wanted)}) as seen (kind text, key text, pass text, page text, count bigint, data jsonb)
+    on conflict (scan_id, kind, key, pass) do update
+    set count = scan_sighting.count + excluded.count,
+        data = case when excluded.kind = 'cookie' then excluded.data else scan_sighting.data end
+    where excluded.kind = 'host' or (excluded.data ? 'setter' and not scan_sighting.data ? 'setter')
+    returning xmax = 0 as added`;
+  course.sightings += rows.filter(({ added }) => added).length;
+}
+
+function problemOf({ problem, challenge, status = 0 }: Visit): string | undefined {
+  const challenged =
+    challenge && `A bot challenge from ${challenge} answered in its place. Allow the scanner's address or user agent.`;
+  return challenged ?? problem ?? (status >= 400 ? `It answered with status ${status}.` : undefined);
+}
+
+function hasFailed({ outcome, challenge, status = 0 }: Visit): boolean {
+  return outcome !== "loaded" || challenge !== undefined || status >= 400;
+}
+
+function describe(visit: Visit, detailed: boolean, capture: BlobRef | undefined): ReportedPage {
+  const { finalUrl, status = null, challenge, metadata, observations } = visit;
+  const page = { url: finalUrl, status, problem: problemOf(visit), challenge };
+  const names = (pick: (observation: Visit["observations"][number]) => string[]): string[] =>
+    [...new Set(observations.flatMap(pick))].sort().slice(0, 100);
+  if (!detailed) {
+    return { ...page, capture };
+  }
+  return {
+    ...page,
+    ...metadata,
+    cookies: names(({ cookies }) => cookies.filter(({ writes }) => writes > 0).map(({ name }) => name)),
+    storage: names(({ storage }) => storage.filter(({ writes }) => writes > 0).map(({ key }) => key)),
+    hosts: names(({ hosts }) => hosts.map(({ host }) => host)),
+    capture,
+  };
+}
+
+async function recordCrawled(change: Change, visit: Visit, capture: BlobRef | undefined): Promise<void> {
+  const { sql, record, course, context } = change;
+  const { url, finalUrl, outcome, status = 0 } = visit;
+  if (outcome === "skipped" || url !== finalUrl) {
+    const passed = await sql`
+      update scan_page set state = 'passed' where scan_id = ${record.id} and round = 'crawl' and url = ${url} and state = 'leased'`;
+    course.found -= passed.count;
+  }
+  if (outcome === "skipped") {
+    course.firstProblem ??= course.stage === "entry" ? visit.problem : undefined;
+    return;
+  }
+  course.finalUrl ??= finalUrl;
+  course.bannerUrl ??= visit.banner && finalUrl;
+
+  const classify = (await currentTaxonomy(context, sql)).classifierFor([record.domain]);
+  const { flagged, signature } = assess(visit, classify, thirdPartyTest(record, course.finalUrl));
+  const result = describe(visit, record.type === "extended" && course.visited < MOST_DETAILED_PAGES, capture);
+  const [counted] = await sql<{ added: boolean }[]>`
+    insert into scan_page (scan_id, round, url, shape, state, signature, flagged, result)
+    values (${record.id}, 'crawl', ${finalUrl}, ${shapeOf(finalUrl)}, 'done', ${outcome === "loaded" ? signature : null}, ${flagged}, ${sql.json(result)})
+    on conflict (scan_id, round, url) do update
+    set state = 'done', signature = excluded.signature, flagged = excluded.flagged, result = excluded.result
+    where scan_page.state <> 'done'
+    returning xmax = 0 as added`;
+  if (counted !== undefined) {
+    course.found += Number(counted.added);
+    course.visited += 1;
+    course.failed += Number(hasFailed(visit));
+    course.faults += Number(outcome === "timed-out" || status >= 500);
+    course.firstProblem ??= hasFailed(visit) ? result.problem : undefined;
+  }
+  await extendFrontier(change, visit.links);
+}
+
+async function recordRevisited(change: Change, visit: Visit, round: Round, leaseId: string): Promise<void> {
+  const { sql, record, course } = change;
+  const refused = visit.observations.some(({ pass }) => pass === "rejected");
+  const verified = visit.outcome === "loaded" && (round === "no-choice" || refused);
+  const done = await sql`
+    update scan_page set state = ${verified ? "done" : "passed"}
+    where scan_id = ${record.id} and round = ${round} and url = ${visit.url} and state = 'leased' and lease_id = ${leaseId}`;
+  course.verified += done.count;
+  if (round === "rejected" && visit.banner !== undefined && !refused) {
+    // No refusal can be made, so the lease's other pages have nothing to show.
+    const dropped = await sql`
+      update scan_page set state = 'passed' where scan_id = ${record.id} and lease_id = ${leaseId} and state = 'leased'`;
+    course.verified += dropped.count;
+  }
+}
+
+/** A page from which no result ever came. */
+export async function recordLostPage(
+  { sql, record, course }: Change,
+  { round, url }: LeasedPage,
+  problem: string,
+): Promise<void> {
+  await sql`
+    update scan_page set state = ${round === "crawl" ? "done" : "passed"}, result = ${sql.json({ url, status: null, problem })}
+    where scan_id = ${record.id} and round = ${round} and url = ${url}`;
+  if (round === "crawl") {
+    course.visited += 1;
+    course.failed += 1;
+    course.firstProblem ??= problem;
+  } else {
+    course.verified += 1;
+  }
+}

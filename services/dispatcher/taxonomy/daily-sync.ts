@@ -1,0 +1,34 @@
+import { messageOf } from "../../../shared/errors.ts";
+import type { CoreContext } from "../../../shared/runtime/service.ts";
+import { readSettings } from "../../../shared/settings/read.ts";
+import { scanningSettings } from "../../../shared/settings/scan.ts";
+import { backoffMs } from "../../../shared/waiting.ts";
+import { upsertImports } from "./store.ts";
+
+const MINUTE_MS = 60_000;
+
+/** Imports from the configured address once a day, and sooner after a failure, which changes nothing. */
+export async function syncWhenDue({ sql, env, log, settings, signal, transaction }: CoreContext): Promise<void> {
+  const url = readSettings(scanningSettings, env).SPOOR_TAXONOMY_URL;
+  if (url === undefined || !settings.SPOOR_SCHEDULES) {
+    return;
+  }
+  // Moving the time on claims the turn. Should this replica die, another takes it then.
+  const [turn] = await sql<{ failedSyncs: number }[]>`
+    update taxonomy_state set next_sync_at = now() + interval '10 minutes' where next_sync_at <= now()
+    returning failed_syncs`;
+  if (turn === undefined) {
+    return;
+  }
+  try {
+    const { downloadDatabase } = await import("../../../shared/scan/taxonomy/download.ts");
+    const { parseOpenCookieDatabase } = await import("../../../shared/scan/taxonomy/open-cookie-database.ts");
+    const { entries } = parseOpenCookieDatabase(await downloadDatabase(url, signal), "SPOOR_TAXONOMY_URL");
+    log.info(await transaction((change) => upsertImports(change.sql, entries)), "imported the cookie database");
+    await sql`update taxonomy_state set next_sync_at = now() + interval '1 day', failed_syncs = 0`;
+  } catch (error) {
+    log.warn({ reason: messageOf(error) }, "could not import the cookie database; it will be tried again");
+    const retryAt = new Date(Date.now() + backoffMs(turn.failedSyncs + 1, MINUTE_MS, 240 * MINUTE_MS));
+    await sql`update taxonomy_state set next_sync_at = ${retryAt}, failed_syncs = failed_syncs + 1`;
+  }
+}
