@@ -1,4 +1,5 @@
 import { Parser } from "htmlparser2";
+import { HtmlTables } from "./html-tables.ts";
 import { jsonText } from "./json-text.ts";
 import { Layout } from "./layout.ts";
 
@@ -45,16 +46,16 @@ class PageReader {
   shownLength = 0;
   /** An element whose text is taken apart from the flow, and what to do with it. */
   #capture: { depth: number; text: string; take(text: string): void } | undefined;
+  readonly #tables = new HtmlTables(this.layout);
   #depth = 0;
   #emptyMount = false;
 
   onopentag(tag: string, attributes: Record<string, string>): void {
     this.#depth += 1;
     this.#emptyMount = MOUNT_POINT.test(attributes.id ?? "") || MOUNT_POINT.test(tag);
-    if (tag === "tr") {
-      this.layout.startRow();
-    } else if (!INLINE.has(tag) && tag !== "script") {
+    if (!INLINE.has(tag) && tag !== "script") {
       this.layout.endLine();
+      this.#tables.open(tag);
     }
     const take = this.#capture === undefined ? this.#takerOf(tag, attributes) : undefined;
     if (take !== undefined) {
@@ -80,12 +81,9 @@ class PageReader {
       this.#capture = undefined;
     }
     this.#depth -= 1;
-    if (tag === "tr") {
-      this.layout.endRow();
-    } else if (tag === "td" || tag === "th") {
-      this.layout.endCell();
-    } else if (!INLINE.has(tag) && tag !== "script") {
+    if (!INLINE.has(tag) && tag !== "script") {
       this.layout.endLine();
+      this.#tables.close(tag);
     }
   }
 
@@ -139,7 +137,7 @@ class PageReader {
     this.looksUnfinished ||= WRITES_CONTENT.test(code) || (FETCHES.test(code) && FILLS.test(code));
     const text =
       (type.includes("json") ? jsonText(code) : undefined) ?? code.replace(CONCATENATION, "").replaceAll("\t", " ");
-    if (text.length <= MOST_INLINE_SCRIPT && isTelling(text)) {
+    if (!text.includes("\t") && text.length <= MOST_INLINE_SCRIPT && isTelling(text)) {
       this.layout.aside(text);
     } else {
       this.scripts.push(text.trim());

@@ -9,7 +9,8 @@ export interface Address extends Span {
 const MOST_LOCAL_LENGTH = 64;
 /** A long number may follow at once, since a phone may touch letters. */
 const DOMAIN = /(?:[a-zà-öø-ÿ\d-]{1,63}\.){1,8}[a-z]{2,24}(?![a-z]|\d{1,5}(?!\d))/iy;
-/** What an address that is partly disguised, or wrapped, has before its last plain stretch. */
+/** What an address that is partly disguised surely has, and what it may have, before its last plain stretch. */
+const BRACKETED_DOT = /[[({](?:dot|punto|\.)[\])}] ?$/i;
 const CONTINUED = /(?:[\])}] ?|[._-]\n|(?:dot|punto| \.) )$/i;
 /** A word that the reader is to take out, or the next sentence where no space follows the full stop. */
 const NOT_MEANT = /[._-]?(?:NO[_-]?SPAM|REMOVE(?:THIS|ME)?|TOGLI(?:MI)?)|(?<=@.+\.[a-z]+)\.[A-Z][a-z]{2,}$/g;
@@ -40,7 +41,8 @@ export function forEachAddress(text: string, visit: (address: Address) => void):
     DOMAIN.lastIndex = at + 1;
     const end = DOMAIN.test(text) ? DOMAIN.lastIndex : at;
     const start = localStart(text, at, text[end] === "'");
-    const isPlain = start < at && end > at;
+    const before = text.slice(Math.max(0, start - 8), start);
+    const isPlain = start < at && end > at && !BRACKETED_DOT.test(before);
     if (isPlain) {
       const written = text.slice(start, end);
       const value = written.toLowerCase();
@@ -50,7 +52,7 @@ export function forEachAddress(text: string, visit: (address: Address) => void):
         visit({ start, end, value: meant.toLowerCase() });
       }
     }
-    if (!isPlain || CONTINUED.test(text.slice(Math.max(0, start - 6), start))) {
+    if (!isPlain || CONTINUED.test(before)) {
       disguisedAddresses(text, { start: at, end: at + 1 }).forEach(visit);
     }
   }

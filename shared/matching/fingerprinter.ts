@@ -1,8 +1,9 @@
-import { createHmac, createSecretKey, hkdfSync, type KeyObject } from "node:crypto";
+import { hkdfSync } from "node:crypto";
 import { getCountries, getCountryCallingCode } from "libphonenumber-js";
 import type { Customer } from "../../streams/customer.ts";
 import { Filter } from "./filter.ts";
 import { foldName } from "./folding.ts";
+import { hmacWith } from "./hmac.ts";
 import { encodeRecord, type Fingerprint, Kind, MAC_BYTES } from "./record.ts";
 
 const CALLING_CODES = new Set<string>(getCountries().map((country) => getCountryCallingCode(country)));
@@ -13,12 +14,12 @@ const MOST_NAME_WORDS = 8;
 /** Turns roster values into keyed fingerprints, from which they cannot be read back without the key. */
 export class Fingerprinter {
   readonly filter: Filter;
-  readonly #macKey: KeyObject;
+  readonly #hmac: (message: string) => string;
 
   /** The key is 32 secret bytes. Records match only under the key that made them. */
   constructor(key: Uint8Array) {
     const keys = Buffer.from(hkdfSync("sha256", key, "spoor", "fingerprints", 40));
-    this.#macKey = createSecretKey(keys.subarray(0, 32));
+    this.#hmac = hmacWith(keys.subarray(0, 32));
     this.filter = new Filter(keys.subarray(32));
   }
 
@@ -34,8 +35,7 @@ export class Fingerprinter {
   }
 
   mac(kind: number, value: string): string {
-    const digest = createHmac("sha256", this.#macKey).update(`${kind}:${value}`).digest("hex");
-    return digest.slice(0, MAC_BYTES * 2);
+    return this.#hmac(`${kind}:${value}`).slice(0, MAC_BYTES * 2);
   }
 
   #fingerprint(kind: Kind, value: string): Fingerprint {

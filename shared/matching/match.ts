@@ -1,10 +1,9 @@
 import type { ExtractedDocument } from "../../streams/documents.ts";
-import { lineAround, type Span } from "./candidates.ts";
 import { excerptOf } from "./masking.ts";
-import { NameSearch } from "./names.ts";
 import { passagesOf } from "./passages.ts";
-import type { Holder, RosterIndex } from "./roster-index.ts";
+import type { RosterIndex } from "./roster-index.ts";
 import { type Field, IdentifierSearch, type IdentifierSighting, type Sighting } from "./sightings.ts";
+import { Surroundings } from "./surroundings.ts";
 
 /** From the weakest. */
 export const confidences = ["low", "medium", "high"] as const;
@@ -31,10 +30,6 @@ export interface MatchOptions {
 }
 
 const FIELD_ORDER: readonly Field[] = ["name", "email", "phone", "iban", "taxCode"];
-/** Past this a "row" is a page's layout. */
-const ROW_REACH = 20_000;
-/** Room for the rest of a name that begins just within the distance. */
-const NAME_ROOM = 150;
 /** These bound the work on a document that repeats one value without end. */
 const MOST_PLACES_A_SHARED_IDENTIFIER = 200;
 const NEIGHBOURS = 20;
@@ -48,7 +43,7 @@ export function matchDocument(document: ExtractedDocument, index: RosterIndex, o
     const sightingsOf = groupByHolder(sightings);
     const seen = new Map<string, number>();
     for (const sighting of sightings) {
-      const surroundings = new Surroundings(text, sighting, index, options);
+      const surroundings = new Surroundings(text, sighting, index.fingerprinter, options.distance);
       for (const holder of sighting.holders) {
         const position = seen.get(holder.id) ?? 0;
         seen.set(holder.id, position + 1);
@@ -111,39 +106,4 @@ function groupByHolder(sightings: readonly IdentifierSighting[]): Map<string, Id
     }
   }
   return groups;
-}
-
-/** What is close to one identifier: within the distance, or in its table row. */
-class Surroundings {
-  readonly #sighting: IdentifierSighting;
-  readonly #near: Span;
-  readonly #searchNames: () => NameSearch;
-  #names: NameSearch | undefined;
-
-  constructor(text: string, sighting: IdentifierSighting, index: RosterIndex, { distance }: MatchOptions) {
-    const line = lineAround(text, sighting.start, ROW_REACH);
-    const row = text.slice(line.start, line.end).includes("\t") ? line : sighting;
-    const start = Math.min(sighting.start - distance, row.start + 1);
-    const end = Math.max(sighting.end + distance, row.end - 1);
-    const stretch = { start: Math.max(0, start - NAME_ROOM), end: Math.min(text.length, end + NAME_ROOM) };
-    this.#sighting = sighting;
-    this.#near = { start, end };
-    this.#searchNames = () => new NameSearch(text, stretch, index.fingerprinter);
-  }
-
-  /** The identifier, and one sighting of each other field of this customer that is close to it. */
-  evidenceOf(holder: Holder, theirs: readonly IdentifierSighting[]): Sighting[] {
-    const evidence: Sighting[] = [this.#sighting];
-    const isNear = ({ start, end }: Span): boolean => end >= this.#near.start && start <= this.#near.end;
-    // A phone or a name inside the customer's own address or IBAN is not a second field.
-    const isApart = (span: Span): boolean => evidence.every(({ start, end }) => span.start >= end || span.end <= start);
-    for (const other of theirs) {
-      if (isNear(other) && isApart(other) && evidence.every(({ field }) => field !== other.field)) {
-        evidence.push(other);
-      }
-    }
-    this.#names ??= this.#searchNames();
-    const name = this.#names.find(holder.fingerprints, (...parts) => parts.some(isNear) && parts.every(isApart));
-    return name === undefined ? evidence : [...evidence, name];
-  }
 }

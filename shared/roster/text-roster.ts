@@ -11,6 +11,7 @@ import { MOST_ROWS_ABOVE_HEADER, type RosterEntry, RosterTable } from "./table.t
 
 const CHUNK_BYTES = 256 * 1024;
 const MOST_LINE_LENGTH = 1024 * 1024;
+const REMARK = /^\s*(?:#|\/\/|```)/;
 
 /** The file's lines, a chunk's worth at a time. It is read once, so it may be a pipe. */
 async function* linesOf(path: string): AsyncGenerator<string[]> {
@@ -44,7 +45,7 @@ function delimiterOf(lines: readonly string[]): string {
   return DELIMITERS[known.indexOf(Math.max(...known))] ?? ",";
 }
 
-type LineReader = (lines: readonly string[], at: number) => { entry: Normalized | undefined; lines: number };
+type LineReader = (lines: readonly string[], at: number) => { entries: Normalized[]; lines: number };
 
 function csvReader(table: RosterTable, delimiter: string): LineReader {
   return (lines, at) => {
@@ -52,24 +53,36 @@ function csvReader(table: RosterTable, delimiter: string): LineReader {
     const entry = table.overflows(row.cells)
       ? { cause: "there are more cells than headings. Put quotes around a value that holds the separator" }
       : table.read(row.cells);
-    return { entry, lines: row.lines };
+    return { entries: entry === undefined ? [] : [entry], lines: row.lines };
   };
 }
 
+/** One object, or several where an array is on one line. Nothing where it is not JSON. */
+function objectsIn(json: string): unknown[] | undefined {
+  try {
+    return JSON.parse(`[${json.trim().replace(/^\[\s*(?=\{|$)|(?<=^|\})\s*\]$|,$/g, "")}]`);
+  } catch {
+    return undefined;
+  }
+}
+
+/** It also reads an array of objects, where each takes a line or is indented over several. */
 function jsonLinesReader(region: CountryCode): LineReader {
   return (lines, at) => {
-    // An array with one object a line differs only by these.
-    const line = (lines[at] ?? "").trim().replace(/^\[(?=\{|$)|(?<=^|\})\]$|,$/g, "");
-    if (line === "") {
-      return { entry: undefined, lines: 1 };
+    const line = lines[at] ?? "";
+    let count = 1;
+    let objects = REMARK.test(line) ? [] : objectsIn(line);
+    if (objects === undefined && line.trimEnd().endsWith("{")) {
+      const closing = `${/^\s*/.exec(line)?.[0]}}`;
+      const last = lines.slice(at, at + MOST_LINES_A_ROW).findIndex((later) => later.startsWith(closing));
+      objects = last < 0 ? undefined : objectsIn(lines.slice(at, at + last + 1).join(""));
+      count = objects === undefined ? 1 : last + 1;
     }
-    let raw: unknown;
-    try {
-      raw = JSON.parse(line);
-    } catch {
-      return { entry: { cause: "it is not valid JSON. Write each customer as one object on one line" }, lines: 1 };
-    }
-    return { entry: normalizeCustomer(raw, region), lines: 1 };
+    const entries = objects?.map((raw) => normalizeCustomer(raw, region));
+    return {
+      entries: entries ?? [{ cause: "it is not valid JSON. Write each customer as one object on one line" }],
+      lines: count,
+    };
   };
 }
 
@@ -83,17 +96,18 @@ export async function* readTextRoster(path: string, region: CountryCode): AsyncG
 
   const take = (keep: number): RosterEntry[] => {
     if (reader === undefined) {
-      isJson = /^[\s[]*\{/.test(pending.slice(0, MOST_ROWS_ABOVE_HEADER).join(""));
+      const top = pending.slice(0, MOST_ROWS_ABOVE_HEADER).filter((line) => !REMARK.test(line));
+      isJson = /^[\s[]*\{/.test(top.join(""));
       reader = isJson ? jsonLinesReader(region) : csvReader(table, delimiterOf(pending));
     }
     const entries: RosterEntry[] = [];
     let at = 0;
     while (at < pending.length - keep) {
-      const { entry, lines } = reader(pending, at);
-      if (entry !== undefined) {
+      const read = reader(pending, at);
+      for (const entry of read.entries) {
         entries.push({ line: firstLine + at, ...entry });
       }
-      at += lines;
+      at += read.lines;
     }
     pending = pending.slice(at);
     firstLine += at;

@@ -3,6 +3,8 @@ import type { Format } from "../source.ts";
 
 const WORD_97 = 0xc1;
 const ENCRYPTED = 0x100;
+/** word-extractor ends every cell with a tab, so a row that ends otherwise has only come to a paragraph in a cell. */
+const BROKEN_ROW = /^[^\t\n]*\t.*(?<!\t)\n(?:.*(?<!\t)\n){0,10}.*\t$/gm;
 
 /** word-extractor drops a field's code, and with it a link's target. */
 function linksIn(stream: Buffer): string {
@@ -24,7 +26,7 @@ export const doc: Format = {
     const { default: WordExtractor } = await import("word-extractor");
     const file = await new WordExtractor().extract(bytes);
     const before = reading.textLength;
-    reading.add(file.getBody());
+    reading.add(file.getBody().replace(BROKEN_ROW, (row) => row.replaceAll("\n", " ")));
     reading.add(file.getTextboxes(), "text boxes");
     reading.add(file.getHeaders({ includeFooters: true }), "header or footer");
     reading.add(`${file.getFootnotes()}\n${file.getEndnotes()}`, "notes");

@@ -20,7 +20,7 @@ function widthUnder(lines: readonly string[], delimiter: string): number {
   const rows = [...rowsOf(lines.slice(0, SAMPLE_ROWS), delimiter)].filter((cells) => cells.join("").trim() !== "");
   const width = rows.map((cells) => cells.length).sort((one, other) => one - other)[Math.floor(rows.length / 2)] ?? 0;
   const regular = rows.filter((cells) => cells.length === width);
-  const cells = regular.flat();
+  const cells = regular.flat().filter((cell) => cell.trim() !== "");
   // Prose has commas too, but its clauses are long.
   const areShort = cells.filter((cell) => cell.length <= MOST_USUAL_CELL_LENGTH).length >= cells.length / 2;
   return width > 1 && regular.length > 1 && regular.length >= rows.length * 0.6 && areShort ? width : 0;
