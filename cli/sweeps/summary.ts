@@ -86,7 +86,7 @@ function funnel({ totals, shares, coverage, search }: SweepResult): string[][] {
           ],
         ]
       : []),
-    ["URLs", [`${totals.urls} found`, ...outcomes].join(", ")],
+    ["URLs", [`${totals.urls.toLocaleString("en")} found`, ...outcomes].join(", ")],
     ["Downloads", `${totals.downloaded} made (${size(totals.bytes)}), ${saved}`],
     ...(totals.audited > 0
       ? [["Audit", `${totals.audited} blacklisted opened, ${totals.hidden} with customers' data`]]

@@ -10,7 +10,7 @@ const REMEMBERED_DAYS = (retentionDays.documents ?? 30) - 1;
 
 export interface Fetched {
   readonly key: string;
-  readonly result: Extract<FetchResult, { outcome: "read" | "unreadable" }>;
+  readonly result: Extract<FetchResult, { outcome: "read" | "unreadable" | "gone" }>;
   readonly checkedAt: Date;
 }
 
@@ -34,10 +34,8 @@ export async function remember({ urls }: z.output<typeof downloaded.schema>, { s
   await sql`
     with unchanged as (
       update fetched set checked_at = at from ${given("unchanged")} where fetched.key = given.key and checked_at < at
-    ), gone as (
-      delete from fetched using ${given("gone")} where fetched.key = given.key and checked_at < at
     )
-    insert into fetched select key, result, at, at from ${given("read", "unreadable")} order by key
+    insert into fetched select key, result, at, at from ${given("read", "unreadable", "gone")} order by key
     on conflict (key) do update
     set result = excluded.result, stored_at = excluded.stored_at, checked_at = excluded.checked_at
     where excluded.checked_at > fetched.checked_at`;

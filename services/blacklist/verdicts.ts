@@ -26,10 +26,11 @@ function revisitMs(reuse: FilterOrder["reuse"], { env }: CoreContext): number {
 }
 
 function verdictOn(fetched: Fetched | undefined, mostAgeMs: number): Verdict {
-  if (fetched === undefined) {
+  if (fetched === undefined || fetched.result.outcome === "gone") {
     return { verdict: "download" };
   }
-  const { result, checkedAt } = fetched;
+  const result = fetched.result;
+  const { checkedAt } = fetched;
   const recent = Date.now() - checkedAt.getTime() < mostAgeMs;
   if (result.outcome === "unreadable") {
     return recent ? { verdict: "unreadable", reason: result.reason, bytes: result.bytes } : { verdict: "download" };

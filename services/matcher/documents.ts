@@ -1,5 +1,5 @@
 import { compose } from "../../shared/bus/message.ts";
-import type { Sql } from "../../shared/database/database.ts";
+import { isOutage, type Sql } from "../../shared/database/database.ts";
 import { describeUnread } from "../../shared/extraction/reading.ts";
 import type { Match } from "../../shared/matching/match.ts";
 import { matchOptions } from "../../shared/matching/options.ts";
@@ -22,6 +22,8 @@ interface Examined extends Wanted, Pick<MatchResult, "outcome" | "reason"> {
   readonly matches: Match[];
 }
 
+/** From this delivery on, an error is put down to its document, which then spoils no other in the batch. */
+const DELIVERIES_BEFORE_BLAME = 3;
 const NO_ALERTS = { alerts: 0, newAlerts: 0, resolvedAlerts: 0 };
 
 async function examine(wanted: Wanted, indexes: Indexes, holding: Holding, context: Context): Promise<Examined> {
@@ -114,11 +116,20 @@ async function record(
 export async function matchDocuments(indexes: Indexes, order: MatchOrder, context: Context): Promise<void> {
   const { sweepId, tenant } = order;
   await awaitVersion(context, tenant, order.rosterVersion);
-  const holding = await indexes.catchUp(tenant);
+  let holding = await indexes.catchUp(tenant);
   const earlier = await outcomesSoFar(context.sql, order);
   const examined: Examined[] = [];
   for (const wanted of order.urls.filter(({ number }) => !earlier.has(number))) {
-    examined.push(await examine(wanted, indexes, holding, context));
+    try {
+      examined.push(await examine(wanted, indexes, holding, context));
+    } catch (error) {
+      if (context.delivery < DELIVERIES_BEFORE_BLAME || isOutage(error) || context.signal.aborted) {
+        throw error;
+      }
+      context.log.error({ err: error }, "a document could not be matched");
+      examined.push({ ...wanted, outcome: "failed", reason: "the matcher failed on this document", matches: [] });
+      holding = await indexes.catchUp(tenant);
+    }
   }
   await context.transaction(async (transaction) => {
     await lockAlerts(transaction.sql, tenant);

@@ -14,7 +14,7 @@ import type {
 } from "../../streams/sweep-work.ts";
 import { closeLedger, hear } from "./ledger/advance.ts";
 import type { Ledger } from "./ledger/ledger.ts";
-import { orderPlan, orderSources } from "./ledger/orders.ts";
+import { orderPlan, orderSources, signalStatus } from "./ledger/orders.ts";
 import { abandonQueries, closeQueries, enterQueries } from "./ledger/queries.ts";
 import { noteTrouble } from "./ledger/state.ts";
 import { enterUrls, type Move, moveUrls, type UrlRow } from "./ledger/urls.ts";
@@ -85,6 +85,10 @@ export function onSearched({ sweepId, requests, results, urls }: Body<typeof sea
     record.totals.requests = Math.max(record.totals.requests, requests);
     await enterUrls(ledger, urls);
     await closeQueries(ledger, results);
+    if (record.status === "running" && results.some(({ outcome }) => outcome === "returned")) {
+      // The searcher has not heard that the sweep was resumed.
+      signalStatus(ledger);
+    }
     const fatal = results.find((result) => result.fatal);
     if (fatal !== undefined) {
       noteTrouble(work, "search-failed", fatal.reason);

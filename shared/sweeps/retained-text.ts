@@ -11,9 +11,13 @@ export async function sealText(keys: Keyring, document: ExtractedDocument): Prom
   return keys.seal(await promisify(deflateRaw)(encode(document), { level: constants.Z_BEST_SPEED }), CONTEXT);
 }
 
-/** Still packed. Undefined where there is no blob, or its key has been retired. */
+/** Still packed. Undefined where there is no blob, it is damaged, or its key has been retired. */
 export function openText(keys: Keyring, sealed: Uint8Array | undefined): Buffer | undefined {
-  return sealed !== undefined && keys.ids.includes(keys.idOf(sealed)) ? keys.open(sealed, CONTEXT) : undefined;
+  try {
+    return sealed && keys.open(sealed, CONTEXT);
+  } catch {
+    return undefined;
+  }
 }
 
 export function resealText(keys: Keyring, sealed: Uint8Array | undefined): Buffer | undefined {

@@ -32,7 +32,7 @@ export interface RosterSending {
   onRefusal?(refusal: { line: number; place: string; cause: string }): void;
 }
 
-/** Streams a roster file to the query-builder in sealed batches. Memory does not grow with the file. */
+/** Streams a roster file to the query-builder in sealed batches. */
 export async function sendRoster(client: Client, keys: Keyring, sending: RosterSending): Promise<RosterTally> {
   const { tenant, path } = sending;
   const { items } = await client.ask(listTenants, { tenant });

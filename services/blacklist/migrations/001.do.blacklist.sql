@@ -20,7 +20,7 @@ create table drop_count (
   urls bigint not null
 );
 
--- The last download of each URL, by any tenant's sweep. `result` is a read with its blob, or why it was unreadable.
+-- The last download of each URL, by any tenant's sweep. `result` is a read with its blob, or why there is no text.
 create table fetched (
   key uuid primary key,
   result jsonb not null,

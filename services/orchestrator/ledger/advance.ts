@@ -4,9 +4,8 @@ import { readSettings } from "../../../shared/settings/read.ts";
 import { sweepSettings } from "../../../shared/settings/sweep.ts";
 import { useIndexes } from "../../../shared/sweeps/storing.ts";
 import { type SweepRecord, sweepEvents, sweepStates } from "../../../streams/sweep.ts";
-import { sweepSignals } from "../../../streams/sweep-work.ts";
 import { type Ledger, post } from "./ledger.ts";
-import { reissue, release } from "./orders.ts";
+import { reissue, release, signalStatus } from "./orders.ts";
 import { abandonQueries, settleRemainingGroups } from "./queries.ts";
 import { isBefore, noteTrouble, openStage, type Sweep, steps, summarize } from "./state.ts";
 import { drawAudit, failUrls } from "./urls.ts";
@@ -69,7 +68,7 @@ export async function advance(ledger: Ledger, before: SweepRecord | undefined, c
   summarize(ledger);
   record.version += 1;
   if (before !== undefined && record.status !== before.status) {
-    post(ledger, sweepSignals, {}, { sweepId: record.id, version: record.version, status: record.status });
+    signalStatus(ledger);
   }
   const isMilestone = record.status !== before?.status || record.stage !== before.stage;
   const progressAt = work.publishedAt + PROGRESS_EVERY_MS;
@@ -139,6 +138,11 @@ export async function attendToSweeps(context: CoreContext): Promise<void> {
           context.log.warn({ sweepId: id }, "nothing heard; sending the sweep's open work again");
           work.heardAt = Date.now();
           work.reissues += 1;
+          if (work.awaited.urls) {
+            // Nobody can be asked for these again.
+            work.awaited.urls = false;
+            noteTrouble(work, "error", "Whoever started the sweep stopped before sending all its URLs.");
+          }
           await reissue(ledger);
         }
       }),

@@ -6,6 +6,7 @@ import {
   filterOrders,
   matchOrders,
   sourceOrders,
+  sweepSignals,
 } from "../../../streams/sweep-work.ts";
 import { type Ledger, post } from "./ledger.ts";
 import { type QueryRow, queriesOut, takeWaitingQueries } from "./queries.ts";
@@ -38,6 +39,12 @@ export function orderSources(ledger: Ledger): void {
   if (sources !== undefined) {
     post(ledger, sourceOrders, {}, { ...idsOf(ledger), ...sources });
   }
+}
+
+/** Tells the searcher and the dispatcher the sweep's status. */
+export function signalStatus(ledger: Ledger): void {
+  const { id: sweepId, version, status } = ledger.record;
+  post(ledger, sweepSignals, {}, { sweepId, version, status });
 }
 
 export function orderInputs(ledger: Ledger): void {
@@ -110,6 +117,7 @@ export async function release(ledger: Ledger): Promise<void> {
 
 /** Asks again for everything that is out, in case a message was lost. Each stage answers a repeat from its records. */
 export async function reissue(ledger: Ledger): Promise<void> {
+  signalStatus(ledger);
   orderInputs(ledger);
   await orderSearches(ledger, await queriesOut(ledger));
   for (const { out } of steps) {

@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { judge, restate } from "../../services/matcher/alerts/lifecycle.ts";
+
+const day = (number) => `2030-01-0${number}T00:00:00.000Z`;
+const match = (confidence = "high") => ({
+  customerId: "C1",
+  confidence,
+  fields: ["phone"],
+  location: "a",
+  excerpt: "•••1",
+});
+const read = (on, matches, more = {}) => ({
+  tenant: "bank",
+  sweepId: `sweep-${on}`,
+  source: "https://example.com/a",
+  readAt: day(on),
+  reading: { blob: `blob-${on}`, contentHash: "hash", bytes: 1 },
+  complete: true,
+  minConfidence: "medium",
+  matches,
+  ...more,
+});
+const open = judge(read(2, [match()]), []).changes[0].after;
+const triaged = (state, on = 3) => restate(open, { at: day(on), by: "operator", state, text: "" });
+
+test.each([
+  ["a complete read without the data", read(4, []), ["resolved"]],
+  ["a 404", read(4, [], { reading: undefined }), ["resolved"]],
+  ["a read with unread parts", read(4, [], { complete: false }), []],
+  ["a read that still shows the phone alone", read(4, [match("low")]), []],
+  ["an older read that arrives late", read(1, []), []],
+  ["the same read again", read(2, [match()]), []],
+])("after %s, an open alert changes to %j", (_, later, states) => {
+  expect(judge(later, [open]).changes.map(({ after }) => after.record.state)).toEqual(states);
+});
+
+test("an acknowledged alert stays so while its data is seen again", () => {
+  const { changes, found } = judge(read(4, [match()]), [triaged("acknowledged")]);
+  expect(changes[0].after.record).toMatchObject({
+    state: "acknowledged",
+    firstSeen: day(2),
+    lastSeen: day(4),
+    sweepId: "sweep-2",
+  });
+  expect(found).toEqual([{ id: open.record.id, isNew: false }]);
+});
+
+test("only a read made after an alert was resolved reopens it", () => {
+  expect(judge(read(2, [match()]), [triaged("resolved")]).changes).toEqual([]);
+  expect(judge(read(4, [match()]), [triaged("resolved")]).changes).toMatchObject([
+    { isNew: true, after: { blob: "blob-4", record: { id: open.record.id, state: "open", sweepId: "sweep-4" } } },
+  ]);
+});
+
+test("a false positive is neither raised nor resolved again", () => {
+  for (const matches of [[match()], []]) {
+    expect(judge(read(4, matches), [triaged("false-positive")])).toEqual({ changes: [], found: [] });
+  }
+});
