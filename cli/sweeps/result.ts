@@ -2,6 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Client } from "../../shared/bus/client.ts";
 import { codeOf, InputError } from "../../shared/errors.ts";
+import type { Digest } from "../../shared/reports/digest.ts";
 import { allPages } from "../../shared/sweeps/batches.ts";
 import { listSweepAlerts, type SweepAlert } from "../../streams/alert.ts";
 import { listSweptUrls, type SweepRecord, type SweptUrl } from "../../streams/sweep.ts";
@@ -34,9 +35,19 @@ export async function prepareFolder(folder: string): Promise<void> {
 }
 
 /** Writes a sweep's files into a folder, and returns their paths. */
-export async function writeResult(result: SweepResult, folder: string): Promise<string[]> {
+export async function writeResult(result: SweepResult, digest: Digest, folder: string): Promise<string[]> {
   await prepareFolder(folder);
-  const json = resolve(join(folder, `sweep-${result.id}.json`));
-  await writeFile(json, `${JSON.stringify(result, undefined, 2)}\n`, { mode: 0o600 });
-  return [json];
+  const files: [string, string | Buffer][] = [["json", `${JSON.stringify(result, undefined, 2)}\n`]];
+  if (result.endedAt !== null && !result.dryRun) {
+    const { digestPdf } = await import("../../shared/reports/digest-pdf.ts");
+    const { digestWorkbook } = await import("../../shared/reports/digest-workbook.ts");
+    files.push(["pdf", await digestPdf(digest)], ["xlsx", await digestWorkbook(digest)]);
+  }
+  return Promise.all(
+    files.map(async ([extension, content]) => {
+      const path = resolve(join(folder, `sweep-${result.id}.${extension}`));
+      await writeFile(path, content, { mode: 0o600 });
+      return path;
+    }),
+  );
 }

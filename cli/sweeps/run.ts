@@ -1,11 +1,14 @@
 import type { z } from "zod";
 import type { Client } from "../../shared/bus/client.ts";
 import { Failure, InputError } from "../../shared/errors.ts";
+import { readerOf } from "../../shared/reports/locale.ts";
 import { inBatches } from "../../shared/sweeps/batches.ts";
 import { canonicalUrl } from "../../shared/sweeps/urls.ts";
 import { pause } from "../../shared/waiting.ts";
 import { rosterSize } from "../../streams/roster.ts";
 import { addSweepUrls, type SweepRecord, showSweep, startSweep, sweepStates } from "../../streams/sweep.ts";
+import { listTenants } from "../../streams/tenant.ts";
+import { tellOfDeliveries } from "../notifications.ts";
 import { note, print, printJson, progress } from "../output.ts";
 import type { System } from "../system.ts";
 import { linesOf } from "./input.ts";
@@ -104,7 +107,9 @@ async function follow({ client }: System, started: SweepRecord): Promise<SweepRe
 
 export async function report(system: System, sweep: SweepRecord, { out, json }: Reporting): Promise<Swept> {
   const result = await gatherResult(system.client, sweep);
-  const paths = out === undefined ? [] : await writeResult(result, out);
+  const [tenant] = (await system.client.ask(listTenants, { tenant: sweep.tenant })).items;
+  const digest = { reader: readerOf(tenant, sweep.tenant), sweep, alerts: result.alerts };
+  const paths = out === undefined ? [] : await writeResult(result, digest, out);
   if (json) {
     printJson(result);
   } else {
@@ -116,7 +121,10 @@ export async function report(system: System, sweep: SweepRecord, { out, json }: 
 /** Follows a sweep that has been started to its end, and prints its result. */
 export async function finishSweep(system: System, started: SweepRecord, reporting: Reporting): Promise<Swept> {
   progress.step(`Sweep ${started.id} started`);
-  return report(system, await follow(system, started), reporting);
+  const sweep = await follow(system, started);
+  const swept = await report(system, sweep, reporting);
+  await tellOfDeliveries(system.client, sweep);
+  return swept;
 }
 
 /** Imports the roster, runs a sweep, prints its result and writes its files. A failed sweep is returned, not thrown. */

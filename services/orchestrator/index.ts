@@ -1,13 +1,15 @@
-import { answer, type CoreService, handle } from "../../shared/runtime/service.ts";
+import { answer, type CoreService, combine, handle } from "../../shared/runtime/service.ts";
 import { orchestratorRosterVersions } from "../../streams/roster.ts";
 import { orchestratorPlans, orchestratorSearchResults } from "../../streams/search.ts";
 import * as sweep from "../../streams/sweep.ts";
 import * as stage from "../../streams/sweep-consumers.ts";
 import { listTenants, resealTenants, setTenant } from "../../streams/tenant.ts";
 import { describeSweep, pruneLedgers, sweepPage, urlPage } from "./answers.ts";
+import { announceMonthEnd } from "./calendar.ts";
 import { attendToSweeps } from "./ledger/advance.ts";
 import { onRecheck, onRematch, onRequest, onStart } from "./opening.ts";
 import * as results from "./results.ts";
+import { savedSites } from "./sites/index.ts";
 import { addUrls, onRosterVersion, steer } from "./steering.ts";
 import { fireSchedules } from "./tenants/schedules.ts";
 import { changeTenant, resealWebhookKeys, tenantPage } from "./tenants/tenants.ts";
@@ -18,35 +20,37 @@ export const orchestrator: CoreService = {
   side: "core",
   name: "orchestrator",
   concurrency: 2,
-  start: () => ({
-    handlers: [
-      handle(sweep.orchestratorSweepRequests, onRequest),
-      handle(sweep.startSweep, onStart),
-      handle(sweep.addSweepUrls, addUrls),
-      handle(sweep.steerSweep, steer),
-      handle(sweep.recheckSource, onRecheck),
-      handle(sweep.rematchDocuments, onRematch),
-      handle(orchestratorPlans, results.onPlanned, orAbort),
-      handle(stage.orchestratorSources, results.onSources, orAbort),
-      handle(stage.orchestratorExclusions, results.onExclusions, orAbort),
-      handle(orchestratorSearchResults, results.onSearched, orAbort),
-      handle(stage.orchestratorVerdicts, results.onVerdicts, orAbort),
-      handle(stage.orchestratorDownloads, results.onDownloaded, orAbort),
-      handle(stage.orchestratorMatches, results.onMatched, orAbort),
-      handle(orchestratorRosterVersions, onRosterVersion),
-      handle(setTenant, changeTenant),
-      handle(resealTenants, resealWebhookKeys),
-    ],
-    answers: [
-      answer(sweep.listSweeps, sweepPage),
-      answer(sweep.showSweep, describeSweep),
-      answer(sweep.listSweptUrls, urlPage),
-      answer(listTenants, tenantPage),
-    ],
-    timers: [
-      { name: "attend to sweeps", everyMs: 1000, run: attendToSweeps },
-      { name: "fire schedules", everyMs: 1000, run: fireSchedules },
-      { name: "prune old ledgers", everyMs: 3_600_000, run: pruneLedgers },
-    ],
-  }),
+  start: () =>
+    combine(savedSites, {
+      handlers: [
+        handle(sweep.orchestratorSweepRequests, onRequest),
+        handle(sweep.startSweep, onStart),
+        handle(sweep.addSweepUrls, addUrls),
+        handle(sweep.steerSweep, steer),
+        handle(sweep.recheckSource, onRecheck),
+        handle(sweep.rematchDocuments, onRematch),
+        handle(orchestratorPlans, results.onPlanned, orAbort),
+        handle(stage.orchestratorSources, results.onSources, orAbort),
+        handle(stage.orchestratorExclusions, results.onExclusions, orAbort),
+        handle(orchestratorSearchResults, results.onSearched, orAbort),
+        handle(stage.orchestratorVerdicts, results.onVerdicts, orAbort),
+        handle(stage.orchestratorDownloads, results.onDownloaded, orAbort),
+        handle(stage.orchestratorMatches, results.onMatched, orAbort),
+        handle(orchestratorRosterVersions, onRosterVersion),
+        handle(setTenant, changeTenant),
+        handle(resealTenants, resealWebhookKeys),
+      ],
+      answers: [
+        answer(sweep.listSweeps, sweepPage),
+        answer(sweep.showSweep, describeSweep),
+        answer(sweep.listSweptUrls, urlPage),
+        answer(listTenants, tenantPage),
+      ],
+      timers: [
+        { name: "attend to sweeps", everyMs: 1000, run: attendToSweeps },
+        { name: "fire schedules", everyMs: 1000, run: fireSchedules },
+        { name: "announce the end of a month", everyMs: 900_000, run: announceMonthEnd },
+        { name: "prune old ledgers", everyMs: 3_600_000, run: pruneLedgers },
+      ],
+    }),
 };

@@ -34,7 +34,7 @@ function toRecord({ id, version, settings, webhookUrl, webhookKey, createdAt, ne
   return { id, version, ...settings, webhook, ...times };
 }
 
-export function nextSweepAt({ schedule, timeZone }: TenantSettings): string | null {
+export function nextSweepAt({ schedule, timeZone }: Pick<TenantSettings, "schedule" | "timeZone">): string | null {
   try {
     // With no schedule, the time zone is still checked.
     const next = new Cron(schedule ?? "@daily", { timezone: timeZone }).nextRun();

@@ -1,0 +1,60 @@
+// Reads of the records that the notifier has kept from other services' events.
+import type { z } from "zod";
+import { decode } from "../../shared/bus/codec.ts";
+import type { Sql } from "../../shared/database/database.ts";
+import { GiveUp } from "../../shared/errors.ts";
+import { type AlertRecord, alertRecord } from "../../streams/alert.ts";
+import { type ScanRecord, scanRecord } from "../../streams/scan.ts";
+import { type SweepRecord, sweepRecord } from "../../streams/sweep.ts";
+import { type TenantRecord, tenantRecord } from "../../streams/tenant.ts";
+
+type Rows = { record: Buffer }[];
+
+export async function records<Schema extends z.ZodType>(
+  schema: Schema,
+  query: Promise<Rows>,
+): Promise<z.output<Schema>[]> {
+  return (await query).map(({ record }) => schema.parse(decode(record)));
+}
+
+function kept<Value>([value]: Value[], what: string): Value {
+  if (value === undefined) {
+    throw new GiveUp(`The ${what} is no longer kept.`);
+  }
+  return value;
+}
+
+export async function findTenant(sql: Sql, id: string | null): Promise<TenantRecord | undefined> {
+  return (await records(tenantRecord, sql<Rows>`select record from tenant where id = ${id}`))[0];
+}
+
+export function allTenants(sql: Sql): Promise<TenantRecord[]> {
+  return records(tenantRecord, sql<Rows>`select record from tenant order by id`);
+}
+
+export async function scanOf(sql: Sql, id: string): Promise<ScanRecord> {
+  return kept(
+    await records(scanRecord, sql<Rows>`select record from scan where id = ${id} and record is not null`),
+    "scan",
+  );
+}
+
+export async function sweepOf(sql: Sql, id: string): Promise<SweepRecord> {
+  return kept(await records(sweepRecord, sql<Rows>`select record from sweep where id = ${id}`), "sweep");
+}
+
+export function raisedBy(sql: Sql, column: "sweep_id" | "delivery_id", id: string): Promise<AlertRecord[]> {
+  return records(
+    alertRecord,
+    sql<Rows>`select record from raised where ${sql(column)} = ${id} and record is not null order by alert_id`,
+  );
+}
+
+/** Reports look back a year and a month. The streams keep their events for less, so no replay outlives these rows. */
+export async function forgetOld(sql: Sql): Promise<void> {
+  const cutoff = sql`now() - interval '400 days'`;
+  await sql`delete from delivery where created_at < ${cutoff} and state <> 'pending'`;
+  await sql`delete from raised where raised_at < ${cutoff}`;
+  await sql`delete from sweep where ended_at < ${cutoff}`;
+  await sql`delete from scan where finished_at < ${cutoff}`;
+}

@@ -1,0 +1,53 @@
+import { answer, type CoreContext, type CoreService, handle } from "../../shared/runtime/service.ts";
+import * as declared from "../../streams/notifications.ts";
+import { Channels } from "./channels.ts";
+import { Courier } from "./courier.ts";
+import { pageOfDeliveries, requeue } from "./deliveries.ts";
+import { forgetOld } from "./heard.ts";
+import { gatherMonth } from "./reports/month.ts";
+import { onScan } from "./scans.ts";
+import { onAlerts, onSweep, reportSweeps } from "./sweeps.ts";
+import { onMonthEnded, onTenant } from "./tenants.ts";
+
+export const notifier: CoreService = {
+  side: "core",
+  name: "notifier",
+  concurrency: 2,
+  start(started) {
+    const channels = new Channels(started);
+    const courier = new Courier(started, (delivery) => channels.send(delivery));
+    /** Handlers only write deliveries down. The courier makes them, so a slow endpoint holds no message. */
+    const thenSend =
+      <Body, Context extends CoreContext, Receipt>(run: (body: Body, context: Context) => Promise<Receipt>) =>
+      (body: Body, context: Context): Promise<Receipt> =>
+        run(body, context).finally(() => void courier.dispatch());
+    return {
+      handlers: [
+        handle(declared.notifierTenants, onTenant),
+        handle(declared.notifierScans, thenSend(onScan)),
+        handle(declared.notifierSweeps, thenSend(onSweep)),
+        handle(declared.notifierAlerts, thenSend(onAlerts)),
+        handle(declared.notifierMonths, thenSend(onMonthEnded)),
+        handle(
+          declared.resendDelivery,
+          thenSend(({ id, tenant }, { sql }) => requeue(sql, id, tenant)),
+        ),
+      ],
+      answers: [
+        answer(declared.listDeliveries, (filter, { sql }) => pageOfDeliveries(sql, filter)),
+        answer(declared.monthlyReport, async ({ month, tenant }, { sql }) => ({
+          pdf: await channels.press.print({ kind: "month", month: await gatherMonth(sql, month, tenant) }),
+        })),
+      ],
+      timers: [
+        {
+          name: "send what is due",
+          everyMs: 1000,
+          run: (context) => reportSweeps(context).then(() => courier.dispatch()),
+        },
+        { name: "forget old records", everyMs: 3_600_000, run: ({ sql }) => forgetOld(sql) },
+      ],
+      stop: () => courier.stop().then(() => channels.stop()),
+    };
+  },
+};

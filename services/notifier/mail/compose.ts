@@ -1,0 +1,98 @@
+import { GiveUp } from "../../../shared/errors.ts";
+import { type Digest, verdictOf } from "../../../shared/reports/digest.ts";
+import { formatsFor, type Reader, readerOf } from "../../../shared/reports/locale.ts";
+import { sweepWords } from "../../../shared/reports/sweep-words.ts";
+import type { CoreContext } from "../../../shared/runtime/service.ts";
+import { notifierSettings } from "../../../shared/settings/notifier.ts";
+import { readSettings } from "../../../shared/settings/read.ts";
+import { compareWithPrevious } from "../comparison.ts";
+import type { Delivery } from "../deliveries.ts";
+import { findTenant, raisedBy, scanOf, sweepOf } from "../heard.ts";
+import { auditWords } from "../reports/audit-words.ts";
+import { gatherMonth } from "../reports/month.ts";
+import { monthWords } from "../reports/month-words.ts";
+import type { Press } from "../reports/press.ts";
+import type { Mail } from "./post.ts";
+
+type Composer = (delivery: Delivery, reader: Reader, press: Press, context: CoreContext) => Promise<Omit<Mail, "to">>;
+
+function paragraphs(...texts: string[]): string {
+  return `${texts.filter(Boolean).join("\n\n")}\n`;
+}
+
+const digestMail: Composer = async ({ about }, reader, press, { sql }) => {
+  const sweep = await sweepOf(sql, about);
+  const alerts = (await raisedBy(sql, "sweep_id", about)).map((alert) => ({ ...alert, new: true }));
+  const digest: Digest = { reader, sweep, alerts };
+  const words = sweepWords[reader.language];
+  const { headline, facts, caveats } = verdictOf(digest);
+  const name = `spoor-${sweep.tenant}-${sweep.startedAt.slice(0, 10)}`;
+  const attachments = [{ filename: `${name}.pdf`, content: await press.print({ kind: "digest", digest }) }];
+  if (alerts.length > 0) {
+    attachments.push({ filename: `${name}.xlsx`, content: await press.print({ kind: "workbook", digest }) });
+  }
+  return {
+    subject: `${reader.name}: ${headline}`,
+    text: paragraphs(
+      `${words.sweepOf(formatsFor(reader).time(sweep.startedAt))}: ${reader.name}`,
+      [`${headline}.`, ...facts].join(" "),
+      ...caveats,
+      alerts.length > 0 ? words.attachedBoth : words.attached,
+    ),
+    attachments,
+  };
+};
+
+const worseSiteMail: Composer = async ({ about }, reader, press, context) => {
+  const scan = await scanOf(context.sql, about);
+  const comparison = await compareWithPrevious(scan, context);
+  if (comparison === undefined) {
+    throw new GiveUp("The scan's report, or the one before it, is no longer kept.");
+  }
+  const { report, changes } = comparison;
+  const { before } = changes;
+  const newFindings = changes.findings.added;
+  const words = auditWords[reader.language];
+  const screenshot = scan.screenshot && (await context.blobs.get(scan.screenshot));
+  const content = await press.print({
+    kind: "audit",
+    audit: { reader, report, riskBefore: before.riskScore, newFindings, screenshot },
+  });
+  return {
+    subject: `${reader.name}: ${words.subject(scan.domain)}`,
+    text: paragraphs(words.change(scan.domain, before.riskScore, report.riskScore, newFindings.length), words.attached),
+    attachments: [
+      { filename: `spoor-${scan.domain.replace(/[^\w.-]/g, "_")}-${report.startedAt.slice(0, 10)}.pdf`, content },
+    ],
+  };
+};
+
+const monthlyMail: Composer = async ({ about, tenant }, reader, press, { sql }) => {
+  const month = await gatherMonth(sql, about, tenant ?? undefined);
+  const words = monthWords[reader.language];
+  const title = words.title(formatsFor(reader).month(about));
+  return {
+    subject: `${reader.name}: ${title}`,
+    text: paragraphs(title, words.headline(month.totals), words.attached),
+    attachments: [
+      { filename: `spoor-${tenant ?? "all"}-${about}.pdf`, content: await press.print({ kind: "month", month }) },
+    ],
+  };
+};
+
+const composers: Partial<Record<Delivery["type"], Composer>> = {
+  "sweep.finished": digestMail,
+  "site.worse": worseSiteMail,
+  "monthly.report": monthlyMail,
+};
+
+export async function composeMail(delivery: Delivery, press: Press, context: CoreContext): Promise<Mail> {
+  const compose = composers[delivery.type];
+  if (compose === undefined) {
+    throw new GiveUp(`No mail is of type ${delivery.type}.`);
+  }
+  const tenant = await findTenant(context.sql, delivery.tenant);
+  const operators = readSettings(notifierSettings, context.env).SPOOR_OPERATOR_EMAILS;
+  const to = delivery.tenant === null ? operators : (tenant?.recipients ?? []);
+  return { to, ...(await compose(delivery, readerOf(tenant, delivery.tenant), press, context)) };
+}

@@ -1,0 +1,49 @@
+import { mkdir, rename, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { createTransport } from "nodemailer";
+import { Failure, GiveUp, messageOf } from "../../../shared/errors.ts";
+import type { CoreContext } from "../../../shared/runtime/service.ts";
+import { notifierSettings } from "../../../shared/settings/notifier.ts";
+import { readSettings } from "../../../shared/settings/read.ts";
+
+export interface Mail {
+  readonly to: readonly string[];
+  readonly subject: string;
+  /** Plain text alone, so nothing from a scanned site can become markup. */
+  readonly text: string;
+  readonly attachments: { filename: string; content: Buffer }[];
+}
+
+/** Sends a mail over SMTP or, with no server set, writes it to the data folder. Returns which. */
+export async function post(id: string, mail: Mail, { env, settings }: CoreContext): Promise<string> {
+  const { SPOOR_SMTP_URL: url, SPOOR_MAIL_FROM: from } = readSettings(notifierSettings, env);
+  const message = {
+    ...mail,
+    from,
+    to: [...mail.to],
+    subject: mail.subject.replace(/[\p{Cc}\p{Cf}]+/gu, " "),
+    // The same on every attempt, so that a mailbox can drop the copy that a crash just after sending leaves.
+    messageId: `<${id}@${/@([\w.-]+)/.exec(from)?.[1] ?? "spoor.invalid"}>`,
+    headers: { "Auto-Submitted": "auto-generated" },
+    disableFileAccess: true,
+    disableUrlAccess: true,
+  };
+  if (url === undefined) {
+    const folder = join(settings.SPOOR_DATA_DIR, "mail");
+    const path = join(folder, `${id}.eml`);
+    const composed = await createTransport({ streamTransport: true, newline: "windows" }).sendMail(message);
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await writeFile(`${path}.part`, composed.message, { mode: 0o600 });
+    await rename(`${path}.part`, path);
+    return `Written to ${path}`;
+  }
+  if (mail.to.length === 0) {
+    throw new GiveUp("There is no recipient. Add one with `spoor tenant set`, then resend this.");
+  }
+  const { accepted, rejected } = await createTransport({ url, connectionTimeout: 15_000, socketTimeout: 120_000 })
+    .sendMail(message)
+    .catch((error: unknown) => {
+      throw new Failure(`The mail server did not take it: ${messageOf(error)}`);
+    });
+  return `Sent to ${accepted.join(", ")}${rejected.length > 0 ? `; refused for ${rejected.join(", ")}` : ""}`;
+}

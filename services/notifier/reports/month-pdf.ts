@@ -1,0 +1,119 @@
+import { barList, columnChart } from "../../../shared/reports/charts.ts";
+import { formatsFor } from "../../../shared/reports/locale.ts";
+import { type Column, Report } from "../../../shared/reports/pdf.ts";
+import { sweepWords } from "../../../shared/reports/sweep-words.ts";
+import type { Month, Totals } from "./month.ts";
+import { monthWords } from "./month-words.ts";
+
+/** A wide first column of names, then numbers. */
+function columns([first = "", ...numbers]: readonly string[], firstWidth = 4): Column[] {
+  return [{ heading: first, width: firstWidth }, ...numbers.map((heading) => ({ heading, width: 1, right: true }))];
+}
+
+function byDay(report: Report, { days, reader }: Month, title: string, name: keyof Totals): void {
+  const { count } = formatsFor(reader);
+  columnChart(
+    report,
+    title,
+    days.map((day, index) => ({ label: `${index + 1}`, value: day[name], text: count(day[name]) })),
+  );
+}
+
+function addFindings(report: Report, month: Month): void {
+  const words = monthWords[month.reader.language];
+  const { count } = formatsFor(month.reader);
+  report.heading(words.found);
+  byDay(report, month, words.alertsByDay, "newAlerts");
+  if (month.sources.length > 0) {
+    report.table(
+      columns(words.sources, 6),
+      month.sources.map(({ source, alerts }) => [source, count(alerts)]),
+    );
+  }
+  if (month.sites.length > 0) {
+    report.table(
+      columns(words.sites),
+      month.sites.map(({ domain, scans, first, last }) => [domain, ...[scans, first, last].map(count)]),
+    );
+  }
+}
+
+function addPerformance(report: Report, month: Month): void {
+  const { totals, reader } = month;
+  const words = monthWords[reader.language];
+  const { funnel } = sweepWords[reader.language];
+  const { count, percent } = formatsFor(reader);
+  const share = (part: number, whole: number): string => (whole === 0 ? "–" : percent(part / whole));
+  report.heading(words.performance);
+  report.figures([
+    [funnel.queries, count(totals.queries)],
+    [funnel.urls, count(totals.urls)],
+    [words.blacklistedShare, share(totals.blacklisted, totals.urls)],
+    [words.savedShare, share(totals.saved, totals.urls - totals.blacklisted)],
+  ]);
+  byDay(report, month, words.queriesByDay, "queries");
+  byDay(report, month, words.urlsByDay, "urls");
+  report.heading(words.outcomes, 9.5);
+  const outcomes = ["scanned", "blacklisted", "unreadable", "failed"] as const;
+  barList(
+    report,
+    outcomes.map((name) => ({ label: funnel[name], value: totals[name], text: count(totals[name]) })),
+  );
+}
+
+/** For the operator alone, and so in English. */
+function addCosts(
+  report: Report,
+  { reader, totals }: Month,
+  tenants: [string, Totals][],
+  providers: [string, Totals][],
+): void {
+  const { count, dollars } = formatsFor(reader);
+  report.heading(`Search cost: ${dollars(totals.cost)}`);
+  report.paragraph("Requests times the price in each sweep's settings. The provider's invoice is what counts.");
+  report.table(
+    columns(["Provider", "Requests", "Cost"]),
+    providers.map(([name, { requests, cost }]) => [name, count(requests), dollars(cost)]),
+  );
+  report.table(
+    columns(["Tenant", "Sweeps", "Queries", "URLs", "New alerts", "Cost"], 2),
+    tenants.map(([name, own]) => [
+      name,
+      ...[own.sweeps, own.queries, own.urls, own.newAlerts].map(count),
+      dollars(own.cost),
+    ]),
+  );
+}
+
+export function monthPdf(month: Month): Promise<Buffer> {
+  const { reader, totals, tenants, providers } = month;
+  const words = monthWords[reader.language];
+  const formats = formatsFor(reader);
+  const report = new Report({
+    title: words.title(formats.month(month.month)),
+    subtitle: `${reader.name} · ${words.period}`,
+    footer: `${sweepWords[reader.language].footer} · ${reader.name} · ${month.month}`,
+    language: reader.language,
+    date: new Date(),
+  });
+  report.callout(
+    words.headline(totals),
+    totals.newAlerts > 0 ? "bad" : totals.sweeps > totals.incomplete ? "good" : "warn",
+    "bold",
+  );
+  if (totals.incomplete > 0) {
+    report.callout(words.incomplete(formats.count(totals.incomplete)), "warn");
+  }
+  report.figures([
+    [words.newAlerts, formats.count(totals.newAlerts)],
+    [words.resolved, formats.count(totals.resolvedAlerts)],
+    [words.sweeps, formats.count(totals.sweeps)],
+    [words.scans, formats.count(month.scans)],
+  ]);
+  addFindings(report, month);
+  addPerformance(report, month);
+  if (tenants !== null && providers !== null) {
+    addCosts(report, month, tenants, providers);
+  }
+  return report.finish();
+}

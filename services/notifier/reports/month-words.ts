@@ -1,0 +1,54 @@
+import { counted, type Language } from "../../../shared/reports/locale.ts";
+import type { Totals } from "./month.ts";
+
+const english = {
+  title: (month: string) => `Monthly report, ${month}`,
+  headline: ({ sweeps, newAlerts }: Totals) =>
+    sweeps === 0
+      ? "No sweep ended in this month, so this says nothing of leaks."
+      : `${counted("en", sweeps, "sweep", "sweeps")} raised ${counted("en", newAlerts, "new alert", "new alerts")}.`,
+  incomplete: (sweeps: string) => `Sweeps that failed, were cancelled or ran out of budget: ${sweeps}.`,
+  attached: "The attached PDF has the report.",
+  period: "Days are in UTC",
+  newAlerts: "New alerts",
+  resolved: "Alerts resolved",
+  sweeps: "Sweeps",
+  scans: "Site scans",
+  found: "What was found",
+  alertsByDay: "New alerts by day",
+  sources: ["Sources with most new alerts", "Alerts"],
+  sites: ["Sites with the highest cookie risk", "Scans", "First score", "Last score"],
+  performance: "How the system performed",
+  blacklistedShare: "Share of URLs blacklisted",
+  savedShare: "Share of downloads saved",
+  queriesByDay: "Search queries by day",
+  urlsByDay: "URLs found by day",
+  outcomes: "What became of the URLs",
+};
+
+const italian: typeof english = {
+  title: (month) => `Rapporto mensile, ${month}`,
+  headline: ({ sweeps, newAlerts }) =>
+    sweeps === 0
+      ? "Nessuna ricerca si è conclusa in questo mese, quindi il rapporto non dice nulla sui dati esposti."
+      : `${counted("it", newAlerts, "nuova segnalazione", "nuove segnalazioni")} in ${counted("it", sweeps, "ricerca", "ricerche")}.`,
+  incomplete: (sweeps) => `Ricerche non riuscite, annullate o con budget esaurito: ${sweeps}.`,
+  attached: "Il rapporto è nel PDF allegato.",
+  period: "Giorni in UTC",
+  newAlerts: "Nuove segnalazioni",
+  resolved: "Segnalazioni risolte",
+  sweeps: "Ricerche",
+  scans: "Scansioni di siti",
+  found: "Che cosa è stato trovato",
+  alertsByDay: "Nuove segnalazioni per giorno",
+  sources: ["Fonti con più nuove segnalazioni", "Segnalazioni"],
+  sites: ["Siti con il rischio cookie più alto", "Scansioni", "Primo valore", "Ultimo valore"],
+  performance: "Come ha lavorato il sistema",
+  blacklistedShare: "Quota di URL esclusi",
+  savedShare: "Quota di download evitati",
+  queriesByDay: "Interrogazioni per giorno",
+  urlsByDay: "URL trovati per giorno",
+  outcomes: "Esito degli URL",
+};
+
+export const monthWords: Readonly<Record<Language, typeof english>> = { en: english, it: italian };

@@ -1,0 +1,99 @@
+import { matching } from "../../../shared/database/conditions.ts";
+import type { Sql } from "../../../shared/database/database.ts";
+import { NotFound } from "../../../shared/errors.ts";
+import { type Reader, readerOf } from "../../../shared/reports/locale.ts";
+import { type ScanRecord, scanRecord } from "../../../streams/scan.ts";
+import { type SweepRecord, sweepRecord } from "../../../streams/sweep.ts";
+import { findTenant, records } from "../heard.ts";
+
+const MOST_LISTED = 25;
+
+export type Totals = ReturnType<typeof total>;
+
+/** A calendar month in UTC, counted by when each sweep and scan ended. */
+export interface Month {
+  readonly reader: Reader;
+  readonly month: string;
+  readonly totals: Totals;
+  readonly days: Totals[];
+  /** Each is null in a tenant's own report, which shows no cost and no other tenant. */
+  readonly tenants: [string, Totals][] | null;
+  readonly providers: [string, Totals][] | null;
+  readonly sources: { source: string; alerts: number }[];
+  readonly scans: number;
+  /** The riskiest, by their last scan of the month. */
+  readonly sites: { domain: string; scans: number; first: number; last: number }[];
+}
+
+function total(sweeps: readonly SweepRecord[]) {
+  const sum = (pick: (sweep: SweepRecord) => number): number => sweeps.reduce((all, sweep) => all + pick(sweep), 0);
+  const of = (name: keyof SweepRecord["totals"]): number => sum(({ totals }) => totals[name]);
+  return {
+    sweeps: sweeps.length,
+    incomplete: sum(({ endReason }) => Number(endReason !== "finished")),
+    queries: of("queries"),
+    requests: of("requests"),
+    cost: sum(({ search }) => search?.cost ?? 0),
+    urls: of("urls"),
+    scanned: of("scanned"),
+    blacklisted: of("blacklisted"),
+    unreadable: of("unreadable"),
+    failed: of("failed"),
+    saved: of("recent") + of("unchanged"),
+    newAlerts: of("newAlerts"),
+    resolvedAlerts: of("resolvedAlerts"),
+  };
+}
+
+function totalsBy(
+  sweeps: readonly SweepRecord[],
+  keyOf: (sweep: SweepRecord) => string | undefined,
+): [string, Totals][] {
+  const keys = [...new Set(sweeps.flatMap((sweep) => keyOf(sweep) ?? []))].sort();
+  return keys.map((key) => [key, total(sweeps.filter((sweep) => keyOf(sweep) === key))]);
+}
+
+function sitesOf(scans: readonly ScanRecord[]): Month["sites"] {
+  const sites = new Map<string, Month["sites"][number]>();
+  for (const { domain, tenant, status, summary } of scans) {
+    if (status === "completed" && summary !== undefined) {
+      const { scans: count = 0, first = summary.riskScore } = sites.get(`${tenant} ${domain}`) ?? {};
+      sites.set(`${tenant} ${domain}`, { domain, scans: count + 1, first, last: summary.riskScore });
+    }
+  }
+  return [...sites.values()].sort((a, b) => b.last - a.last).slice(0, MOST_LISTED);
+}
+
+export async function gatherMonth(sql: Sql, month: string, tenant: string | undefined): Promise<Month> {
+  const from = new Date(month);
+  const until = new Date(Date.UTC(from.getUTCFullYear(), from.getUTCMonth() + 1));
+  const during = (column: string) =>
+    sql`${sql(column)} >= ${from} and ${sql(column)} < ${until} and ${matching(sql, { tenant })}`;
+  const known = await findTenant(sql, tenant ?? null);
+  const sweeps = await records(sweepRecord, sql`select record from sweep where ${during("ended_at")}`);
+  const scans = await records(
+    scanRecord,
+    sql`select record from scan where ${during("finished_at")} and record is not null order by finished_at`,
+  );
+  if (tenant !== undefined && known === undefined && scans.length === 0) {
+    throw new NotFound(`There is no tenant ${tenant}.`);
+  }
+  const sources = await sql<Month["sources"]>`
+    select source, count(*) as alerts from raised
+    where sweep_id = any(${sweeps.map(({ id }) => id)}::text[]) and source is not null
+    group by source order by alerts desc, source limit ${MOST_LISTED}`;
+  const days = Array.from({ length: new Date(until.getTime() - 1).getUTCDate() }, (_, index) =>
+    total(sweeps.filter(({ endedAt }) => Number(endedAt?.slice(8, 10)) === index + 1)),
+  );
+  return {
+    reader: readerOf(known, tenant),
+    month,
+    totals: total(sweeps),
+    days,
+    tenants: tenant === undefined ? totalsBy(sweeps, (sweep) => sweep.tenant) : null,
+    providers: tenant === undefined ? totalsBy(sweeps, ({ search }) => search?.provider) : null,
+    sources: [...sources],
+    scans: scans.length,
+    sites: sitesOf(scans),
+  };
+}

@@ -1,0 +1,41 @@
+import { encode } from "../../shared/bus/codec.ts";
+import type { CoreContext } from "../../shared/runtime/service.ts";
+import type { ScanRecord } from "../../streams/scan.ts";
+import { compareWithPrevious } from "./comparison.ts";
+import { enqueue } from "./deliveries.ts";
+import { findTenant } from "./heard.ts";
+import { awaitTenants } from "./tenants.ts";
+
+/** Tells of a scan once, when it first ends. A reclassification or a deletion only updates what is kept. */
+export async function onScan(scan: ScanRecord, context: CoreContext): Promise<void> {
+  const { id, version, status, deleted, finishedAt = scan.createdAt } = scan;
+  if (!(status === "completed" || status === "failed" || deleted)) {
+    return;
+  }
+  await awaitTenants(context);
+  const tenant = await findTenant(context.sql, scan.tenant);
+  const worse = !deleted && Boolean(tenant?.recipients.length) && (await compareWithPrevious(scan, context))?.worse;
+  await context.transaction(async ({ sql }) => {
+    const row = { id, version, tenant: scan.tenant, finishedAt, record: deleted ? null : encode(scan) };
+    const first = (await sql`insert into scan ${sql(row)} on conflict do nothing`).count > 0;
+    await sql`update scan set version = ${version}, record = ${row.record} where id = ${id} and version < ${version}`;
+    if (!first || deleted) {
+      return;
+    }
+    const about = { tenant: scan.tenant, about: id };
+    const call = {
+      ...about,
+      channel: "webhook",
+      type: status === "failed" ? "scan.failed" : "scan.completed",
+    } as const;
+    if (scan.webhook !== undefined) {
+      await enqueue(sql, { ...call, ownUrl: scan.webhook.url });
+    }
+    if (tenant?.webhook && tenant.webhook.url !== scan.webhook?.url) {
+      await enqueue(sql, call);
+    }
+    if (worse) {
+      await enqueue(sql, { ...about, channel: "mail", type: "site.worse" });
+    }
+  });
+}

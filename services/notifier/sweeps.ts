@@ -1,0 +1,92 @@
+import { encode } from "../../shared/bus/codec.ts";
+import type { Sql } from "../../shared/database/database.ts";
+import type { CoreContext } from "../../shared/runtime/service.ts";
+import type { AlertRecord } from "../../streams/alert.ts";
+import { notifierAlerts, notifierTenants } from "../../streams/notifications.ts";
+import type { SweepRecord } from "../../streams/sweep.ts";
+import { deliveryId, enqueue } from "./deliveries.ts";
+import { findTenant, sweepOf } from "./heard.ts";
+import { awaitTenants, hasCaughtUp } from "./tenants.ts";
+
+// A later change to an alert repeats the sweep that raised it, which by then may have been forgotten here.
+const NEWS_FOR_MS = 365 * 24 * 60 * 60 * 1000;
+
+export async function onSweep(sweep: SweepRecord, context: CoreContext): Promise<void> {
+  const { id, tenant, endedAt, dryRun, totals } = sweep;
+  if (endedAt !== null && !dryRun) {
+    const row = { id, tenant, endedAt, newAlerts: totals.newAlerts, record: encode(sweep) };
+    await context.sql`insert into sweep ${context.sql(row)} on conflict do nothing`;
+    await reportSweeps(context);
+  }
+}
+
+async function recordRaised(sql: Sql, tenant: string, sweepId: string, alerts: readonly AlertRecord[]): Promise<void> {
+  const id = deliveryId(tenant, sweepId, ...alerts.map((alert) => alert.id).sort());
+  const rows = alerts.map((alert) => ({
+    sweepId,
+    alertId: alert.id,
+    tenant,
+    raisedAt: alert.raisedAt,
+    deliveryId: id,
+    source: alert.source,
+    record: encode(alert),
+  }));
+  const fresh = await sql`insert into raised ${sql(rows)} on conflict do nothing`;
+  if (fresh.count > 0 && (await findTenant(sql, tenant))?.webhook) {
+    await enqueue(sql, { id, tenant, channel: "webhook", type: "alerts.raised", about: sweepId });
+  }
+}
+
+export async function onAlerts(
+  { alerts, removed }: { alerts: AlertRecord[]; removed: string[] },
+  context: CoreContext & { params: { tenant: string } },
+): Promise<void> {
+  const { tenant } = context.params;
+  const news = alerts.filter(({ raisedAt }) => Date.now() - Date.parse(raisedAt) < NEWS_FOR_MS);
+  await awaitTenants(context);
+  await context.transaction(async ({ sql }) => {
+    await sql`select pg_advisory_xact_lock(hashtext(${`notifier alerts ${tenant}`}))`;
+    for (const sweepId of new Set(news.map((alert) => alert.sweepId))) {
+      await recordRaised(
+        sql,
+        tenant,
+        sweepId,
+        news.filter((alert) => alert.sweepId === sweepId),
+      );
+    }
+    // An erasure may have come before the alert that it removes.
+    await sql`insert into erased_alert select unnest(${removed}::text[]) on conflict do nothing`;
+    await sql`
+      update raised set source = null, record = null
+      where alert_id in (select id from erased_alert where id = any(${[...removed, ...news.map(({ id }) => id)]}::text[]))`;
+  });
+  await reportSweeps(context);
+}
+
+/** Reports each ended sweep whose new alerts have all arrived, or which has waited ten minutes for the rest in vain. */
+export async function reportSweeps(context: CoreContext): Promise<void> {
+  const waiting = await context.sql<{ id: string; whole: boolean; overdue: boolean }[]>`
+    select id, new_alerts <= (select count(*) from raised where sweep_id = sweep.id) as whole,
+           heard_at < now() - interval '10 minutes' as overdue
+    from sweep where not reported`;
+  for (const { id, whole, overdue } of waiting) {
+    const ready = whole || (overdue && (await hasCaughtUp(context, notifierAlerts)));
+    if (ready && (await hasCaughtUp(context, notifierTenants))) {
+      await context.transaction(({ sql }) => report(sql, id));
+    }
+  }
+}
+
+async function report(sql: Sql, about: string): Promise<void> {
+  if ((await sql`update sweep set reported = true where id = ${about} and not reported`).count === 0) {
+    return;
+  }
+  const { tenant, kind, totals } = await sweepOf(sql, about);
+  // Whoever asked for a recheck or a rematch sees its result, so only its news is worth a mail.
+  if (kind === "sweep" || totals.newAlerts > 0) {
+    await enqueue(sql, { tenant, channel: "mail", type: "sweep.finished", about });
+  }
+  if ((await findTenant(sql, tenant))?.webhook) {
+    await enqueue(sql, { tenant, channel: "webhook", type: "sweep.finished", about });
+  }
+}

@@ -1,0 +1,84 @@
+import type { z } from "zod";
+import { sha256 } from "../../../shared/bus/chunks.ts";
+import { compose } from "../../../shared/bus/message.ts";
+import { InputError, NotFound } from "../../../shared/errors.ts";
+import { answer, type CoreActor, type CoreContext, handle } from "../../../shared/runtime/service.ts";
+import { type Page, pageOf } from "../../../shared/sweeps/batches.ts";
+import { scanRequests } from "../../../streams/scan.ts";
+import { forgetSite, listSites, type SavedSite, savedSite, saveSite } from "../../../streams/sites.ts";
+import { nextSweepAt as nextTime, useTenant } from "../tenants/tenants.ts";
+
+interface Row {
+  readonly cursor: string;
+  readonly settings: string;
+  readonly nextScanAt: Date | null;
+}
+
+function toSite({ settings, nextScanAt }: Row): SavedSite {
+  return savedSite.parse({ ...JSON.parse(settings), nextScanAt: nextScanAt?.toISOString() ?? null });
+}
+
+function save(site: z.output<typeof saveSite.topic.schema>, context: CoreContext): Promise<SavedSite> {
+  const { tenant, url, region } = site;
+  const regions = context.settings.SPOOR_REGIONS;
+  if (region !== undefined && !regions.includes(region)) {
+    throw new InputError(`There is no region ${region}. Choose one of ${regions.join(", ")}.`);
+  }
+  const nextScanAt = nextTime(site);
+  if (nextScanAt === null) {
+    throw new InputError(`The schedule "${site.schedule}" names no time in the future.`);
+  }
+  return context.transaction(async (transaction) => {
+    await useTenant(transaction, tenant);
+    await transaction.sql`
+      insert into site ${transaction.sql({ tenant, url, nextScanAt, settings: JSON.stringify(site) })}
+      on conflict (tenant, url) do update set settings = excluded.settings, next_scan_at = excluded.next_scan_at`;
+    return { ...site, nextScanAt };
+  });
+}
+
+async function forget(
+  { tenant, url }: { tenant: string; url: string },
+  { sql }: CoreContext,
+): Promise<Record<string, never>> {
+  if ((await sql`delete from site where tenant = ${tenant} and url = ${url}`).count === 0) {
+    throw new NotFound(`Tenant ${tenant} has no saved site ${url}. \`spoor site list\` shows each as it was saved.`);
+  }
+  return {};
+}
+
+async function list(
+  { tenant, after = "", limit }: z.output<typeof listSites.schema>,
+  { sql }: CoreContext,
+): Promise<Page<SavedSite>> {
+  const rows = await sql<Row[]>`
+    select url as cursor, * from site where tenant = ${tenant} and url > ${after} order by url limit ${limit}`;
+  return pageOf(rows, limit, toSite);
+}
+
+/** A request goes out in the transaction that moves its schedule on, so among replicas it fires exactly once. */
+async function rescanDue({ settings, transaction }: CoreContext): Promise<void> {
+  if (!settings.SPOOR_SCHEDULES) {
+    return;
+  }
+  await transaction(async ({ sql, send }) => {
+    const due = await sql<(Row & { tenantRegion: string | null })[]>`
+      select site.*, tenant.settings->>'region' as tenant_region
+      from site join tenant on tenant.id = site.tenant
+      where next_scan_at <= now() limit 100 for update of site skip locked`;
+    for (const row of due) {
+      const { schedule, timeZone, nextScanAt, ...request } = toSite(row);
+      const id = sha256(`${request.tenant} ${request.url} ${nextScanAt}`).slice(0, 32);
+      send(compose(scanRequests, {}, { ...request, id, region: request.region ?? row.tenantRegion ?? undefined }, id));
+      await sql`
+        update site set next_scan_at = ${nextTime({ schedule, timeZone })}
+        where tenant = ${request.tenant} and url = ${request.url}`;
+    }
+  });
+}
+
+export const savedSites: CoreActor = {
+  handlers: [handle(saveSite, save), handle(forgetSite, forget)],
+  answers: [answer(listSites, list)],
+  timers: [{ name: "rescan saved sites", everyMs: 1000, run: rescanDue }],
+};

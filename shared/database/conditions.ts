@@ -1,0 +1,8 @@
+import type postgres from "postgres";
+import type { Sql } from "./database.ts";
+
+/** A condition that each column has its value. An undefined value allows any. */
+export function matching(sql: Sql, values: Readonly<Record<string, string | undefined>>): postgres.Fragment {
+  const given = Object.entries(values).map(([column, value]) => value !== undefined && sql`${sql(column)} = ${value}`);
+  return sql`${sql`and`.join([sql`true`, ...given])}`;
+}

@@ -1,0 +1,95 @@
+import { barList } from "./charts.ts";
+import { bySource, type Digest, fieldsOf, type SourceGroup, verdictOf } from "./digest.ts";
+import { formatsFor } from "./locale.ts";
+import { colours, Report } from "./pdf.ts";
+import { type SweepWords, sweepWords } from "./sweep-words.ts";
+
+// Past these the PDF only summarises, so that it stays readable. The workbook lists everything.
+const MOST_SOURCES = 50;
+const MOST_ROWS = 400;
+
+function addSummary(report: Report, digest: Digest, groups: readonly SourceGroup[], words: SweepWords): void {
+  const { totals, coverage } = digest.sweep;
+  const { count } = formatsFor(digest.reader);
+  const { headline, facts, caveats } = verdictOf(digest);
+  const tone = totals.newAlerts > 0 ? "bad" : caveats.length > 0 || totals.alerts > 0 ? "warn" : "good";
+  report.callout([`${headline}.`, ...facts].join(" "), tone, "bold");
+  for (const caveat of caveats) {
+    report.callout(caveat, "warn");
+  }
+  report.figures([
+    [words.figures.newAlerts, count(totals.newAlerts)],
+    [words.figures.customers, count(new Set(digest.alerts.map(({ customerId }) => customerId)).size)],
+    [words.figures.sources, count(groups.length)],
+    [words.figures.high, count(groups.reduce((sum, { high }) => sum + high, 0))],
+  ]);
+  report.heading(words.coverageHeading);
+  report.paragraph(words.coverage(count(coverage.searched), count(coverage.customers)));
+  const steps = ["queries", "urls", "blacklisted", "scanned", "unreadable", "failed"] as const;
+  barList(
+    report,
+    steps.map((step) => ({ label: words.funnel[step], value: totals[step], text: count(totals[step]) })),
+  );
+}
+
+function addSource(report: Report, { source, alerts, high }: SourceGroup, mostRows: number, words: SweepWords): void {
+  const { columns } = words;
+  report.heading(source, 9.5);
+  report.paragraph(words.sourceTotal(alerts.length, high), colours.soft);
+  report.table(
+    [
+      { heading: columns.customerId, width: 15 },
+      { heading: columns.confidence, width: 13 },
+      { heading: columns.fields, width: 18 },
+      { heading: columns.excerpt, width: 32 },
+      { heading: columns.location, width: 22 },
+    ],
+    alerts
+      .slice(0, mostRows)
+      .map((alert) => [
+        alert.new ? alert.customerId : `${alert.customerId}\n(${words.seenBefore})`,
+        words.confidence[alert.confidence],
+        fieldsOf(alert, words),
+        alert.excerpt,
+        alert.location,
+      ]),
+  );
+  if (alerts.length > mostRows) {
+    report.paragraph(words.moreAlerts(alerts.length - mostRows), colours.soft);
+  }
+}
+
+export function digestPdf(digest: Digest): Promise<Buffer> {
+  const { reader, sweep, alerts } = digest;
+  const words = sweepWords[reader.language];
+  const report = new Report({
+    title: words.title,
+    subtitle: `${reader.name} · ${words.sweepOf(formatsFor(reader).time(sweep.startedAt))}`,
+    footer: `${words.footer} · ${reader.name} · ${sweep.publicId}`,
+    language: reader.language,
+    date: new Date(sweep.endedAt ?? sweep.startedAt),
+  });
+  const groups = bySource(alerts);
+  addSummary(report, digest, groups, words);
+  if (groups.length > 0) {
+    report.heading(words.adviceHeading);
+    report.paragraph(words.advice);
+    report.heading(words.sourcesHeading);
+    report.paragraph(words.legend, colours.soft);
+  }
+  const [shown, rest] = [groups.slice(0, MOST_SOURCES), groups.slice(MOST_SOURCES)];
+  const rowsEach = alerts.length <= MOST_ROWS ? MOST_ROWS : Math.min(50, Math.floor(MOST_ROWS / shown.length));
+  for (const group of shown) {
+    addSource(report, group, rowsEach, words);
+  }
+  if (rest.length > 0) {
+    report.callout(
+      words.moreSources(
+        rest.length,
+        rest.reduce((sum, group) => sum + group.alerts.length, 0),
+      ),
+      "warn",
+    );
+  }
+  return report.finish();
+}

@@ -1,0 +1,47 @@
+import { PassThrough } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import ExcelJS from "exceljs";
+import { bySource, type Digest, fieldsOf } from "./digest.ts";
+import { sweepWords } from "./sweep-words.ts";
+
+const layout = [
+  ["customerId", 16],
+  ["confidence", 12],
+  ["fields", 22],
+  ["excerpt", 44],
+  ["source", 60],
+  ["location", 32],
+  ["new", 8],
+  ["firstSeen", 22],
+  ["contentHash", 20],
+  ["id", 20],
+] as const;
+
+/** Every alert, one a row. Text goes into shared strings, which no spreadsheet evaluates as a formula. */
+export async function digestWorkbook({ reader, alerts }: Digest): Promise<Buffer> {
+  const words = sweepWords[reader.language];
+  const stream = new PassThrough();
+  const bytes = buffer(stream);
+  const workbook = new ExcelJS.stream.xlsx.WorkbookWriter({ stream, useStyles: true, useSharedStrings: true });
+  workbook.creator = "Spoor";
+  const sheet = workbook.addWorksheet(words.sheet, { views: [{ state: "frozen", ySplit: 1 }] });
+  sheet.columns = layout.map(([key, width]) => ({
+    key,
+    width,
+    header: words.columns[key],
+    style: { numFmt: key === "firstSeen" ? "yyyy-mm-dd hh:mm" : "@" },
+  }));
+  sheet.autoFilter = { from: "A1", to: { row: 1, column: layout.length } };
+  sheet.getRow(1).font = { bold: true };
+  for (const alert of bySource(alerts).flatMap((group) => group.alerts)) {
+    const shown = {
+      confidence: words.confidence[alert.confidence],
+      fields: fieldsOf(alert, words),
+      new: alert.new ? words.yes : words.no,
+      firstSeen: new Date(alert.firstSeen),
+    };
+    sheet.addRow({ ...alert, ...shown }).commit();
+  }
+  await workbook.commit();
+  return bytes;
+}

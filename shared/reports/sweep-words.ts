@@ -1,0 +1,148 @@
+import { counted, type Language } from "./locale.ts";
+
+const en = (value: number, one: string, many = `${one}s`): string => counted("en", value, one, many);
+const it = (value: number, one: string, many: string): string => counted("it", value, one, many);
+
+const english = {
+  title: "Data leak report",
+  footer: "Confidential",
+  sweepOf: (time: string) => `Sweep of ${time}`,
+  found: (alerts: number) => en(alerts, "new alert"),
+  nothingNew: "No new alert",
+  nothingFound: "Nothing found",
+  incomplete: "incomplete",
+  ended: { failed: "the sweep failed", cancelled: "the sweep was cancelled", budget: "the budget ran out" },
+  spread: (customers: number, sources: number) =>
+    `Data of ${en(customers, "customer")} stands in ${en(sources, "public source")}.`,
+  known: (alerts: number) => `${en(alerts, "alert")} from earlier sweeps ${alerts === 1 ? "was" : "were"} found again.`,
+  clean: (documents: number) => `No customer's data was found in the ${en(documents, "document")} read.`,
+  failed: (reason: string) => `The sweep failed, so this is not an all-clear. ${reason}`,
+  cancelled: "The sweep was cancelled before its end, so this is not an all-clear.",
+  budget: "The search budget ran out before every customer was searched for. The next sweep starts with the rest.",
+  searchesFailed: (queries: number) =>
+    `${en(queries, "search", "searches")} failed, so what they would have found is unknown.`,
+  unread: (urls: number) => `${en(urls, "source")} could not be read, so what they hold is unknown.`,
+  unlisted: (alerts: number) => `Not listed: ${en(alerts, "alert")} whose details have been erased or did not arrive.`,
+  figures: {
+    newAlerts: "New alerts",
+    customers: "Customers listed",
+    sources: "Sources listed",
+    high: "High confidence",
+  },
+  coverageHeading: "What was covered",
+  coverage: (searched: string, all: string) =>
+    `Customers searched for: ${searched} of ${all}. Each document was matched against them all.`,
+  funnel: {
+    queries: "Search queries",
+    urls: "URLs found",
+    blacklisted: "Blacklisted",
+    scanned: "Read and matched",
+    unreadable: "Unreadable",
+    failed: "Failed",
+  },
+  adviceHeading: "What to do",
+  advice:
+    "Open each source to confirm it, ask its publisher to remove the data, and consider warning the customers. Spoor reads these sources again in every sweep, and resolves an alert once the data is gone.",
+  legend:
+    "High confidence: two details of one customer stand together. Medium: an e-mail address, IBAN or tax code alone. Low: a phone number alone. Evidence is masked.",
+  sourcesHeading: "Sources",
+  sourceTotal: (alerts: number, high: number) =>
+    `${en(alerts, "alert")}, ${high.toLocaleString("en")} of high confidence`,
+  moreAlerts: (alerts: number) => `The spreadsheet lists ${alerts.toLocaleString("en")} more for this source.`,
+  moreSources: (sources: number, alerts: number) =>
+    `The spreadsheet lists ${en(sources, "more source")}, with ${en(alerts, "alert")}.`,
+  attached: "The attached PDF has the report.",
+  attachedBoth: "The attached PDF has the report, and the spreadsheet lists every alert.",
+  sheet: "Alerts",
+  columns: {
+    customerId: "Customer",
+    confidence: "Confidence",
+    fields: "Details found",
+    excerpt: "Evidence",
+    location: "Place",
+    source: "Source",
+    new: "New",
+    firstSeen: "First seen (UTC)",
+    contentHash: "Content hash",
+    id: "Alert id",
+  },
+  confidence: { high: "high", medium: "medium", low: "low" },
+  fields: { name: "name", email: "e-mail", phone: "phone", iban: "IBAN", taxCode: "tax code" },
+  yes: "yes",
+  no: "no",
+  seenBefore: "seen before",
+};
+export type SweepWords = typeof english;
+
+const italian: SweepWords = {
+  title: "Rapporto sui dati esposti",
+  footer: "Riservato",
+  sweepOf: (time) => `Ricerca del ${time}`,
+  found: (alerts) => it(alerts, "nuova segnalazione", "nuove segnalazioni"),
+  nothingNew: "Nessuna nuova segnalazione",
+  nothingFound: "Nessun dato trovato",
+  incomplete: "ricerca incompleta",
+  ended: { failed: "ricerca non riuscita", cancelled: "ricerca annullata", budget: "budget esaurito" },
+  spread: (customers, sources) =>
+    `I dati di ${it(customers, "cliente", "clienti")} compaiono in ${it(sources, "fonte pubblica", "fonti pubbliche")}.`,
+  known: (alerts) => `Segnalazioni già note e ancora presenti: ${alerts.toLocaleString("it")}.`,
+  clean: (documents) => `Nessun dato dei clienti in ${it(documents, "documento letto", "documenti letti")}.`,
+  failed: (reason) => `La ricerca non è riuscita, quindi non esclude che vi siano dati esposti. ${reason}`,
+  cancelled: "La ricerca è stata annullata prima della fine, quindi non esclude che vi siano dati esposti.",
+  budget: "Il budget si è esaurito prima di aver cercato tutti i clienti. La prossima ricerca partirà dai rimanenti.",
+  searchesFailed: (queries) =>
+    `${it(queries, "interrogazione non riuscita", "interrogazioni non riuscite")}: i risultati sono ignoti.`,
+  unread: (urls) => `Non è stato possibile leggere ${it(urls, "fonte", "fonti")}: il contenuto è ignoto.`,
+  unlisted: (alerts) =>
+    `Non in elenco: ${it(alerts, "segnalazione", "segnalazioni")} con dettagli cancellati o non pervenuti.`,
+  figures: {
+    newAlerts: "Nuove segnalazioni",
+    customers: "Clienti in elenco",
+    sources: "Fonti in elenco",
+    high: "Affidabilità alta",
+  },
+  coverageHeading: "Copertura",
+  coverage: (searched, all) =>
+    `Clienti cercati: ${searched} su ${all}. Ogni documento è stato confrontato con tutti i clienti.`,
+  funnel: {
+    queries: "Interrogazioni",
+    urls: "URL trovati",
+    blacklisted: "Esclusi dalla blacklist",
+    scanned: "Letti e confrontati",
+    unreadable: "Illeggibili",
+    failed: "Non raggiunti",
+  },
+  adviceHeading: "Che cosa fare",
+  advice:
+    "Verificare ogni fonte, chiedere a chi la pubblica di rimuovere i dati e valutare se avvisare i clienti. Spoor rilegge queste fonti a ogni ricerca e chiude la segnalazione quando i dati non ci sono più.",
+  legend:
+    "Affidabilità alta: due dati dello stesso cliente compaiono insieme. Media: solo un indirizzo e-mail, un IBAN o un codice fiscale. Bassa: solo un numero di telefono. I dati sono mascherati.",
+  sourcesHeading: "Fonti",
+  sourceTotal: (alerts, high) =>
+    `${it(alerts, "segnalazione", "segnalazioni")}, di cui ${high.toLocaleString("it")} ad affidabilità alta`,
+  moreAlerts: (alerts) => `Il foglio di calcolo ne elenca ancora ${alerts.toLocaleString("it")} per questa fonte.`,
+  moreSources: (sources, alerts) =>
+    `Il foglio di calcolo elenca ancora ${it(sources, "fonte", "fonti")}, con ${it(alerts, "segnalazione", "segnalazioni")}.`,
+  attached: "Il rapporto è nel PDF allegato.",
+  attachedBoth: "Il rapporto è nel PDF allegato; il foglio di calcolo elenca tutte le segnalazioni.",
+  sheet: "Segnalazioni",
+  columns: {
+    customerId: "Cliente",
+    confidence: "Affidabilità",
+    fields: "Dati trovati",
+    excerpt: "Riscontro",
+    location: "Posizione",
+    source: "Fonte",
+    new: "Nuova",
+    firstSeen: "Prima rilevazione (UTC)",
+    contentHash: "Hash del contenuto",
+    id: "Id segnalazione",
+  },
+  confidence: { high: "alta", medium: "media", low: "bassa" },
+  fields: { name: "nome", email: "e-mail", phone: "telefono", iban: "IBAN", taxCode: "codice fiscale" },
+  yes: "sì",
+  no: "no",
+  seenBefore: "già nota",
+};
+
+export const sweepWords: Readonly<Record<Language, SweepWords>> = { en: english, it: italian };

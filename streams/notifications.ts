@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { alertStates } from "./alert.ts";
+import { command, consumer, question, stream, topic } from "./declare.ts";
+import { scanStates } from "./scan.ts";
+import { bytes, timestamp, token } from "./subjects.ts";
+import { sweepStates } from "./sweep.ts";
+import { tenantStates } from "./tenant.ts";
+
+export const month = z.string().regex(/^2\d{3}-(0[1-9]|1[0-2])$/, "use a year and a month, such as 2026-03");
+
+export const monthsEnded = topic({
+  stream: stream({ name: "CALENDAR", description: "Dates on which something is due", maxAgeDays: 30 }),
+  subject: "spoor.calendar.month-ended",
+  description: "A month has ended, so its reports are due",
+  from: ["orchestrator"],
+  schema: z.object({ month }),
+});
+
+export const notifierMonths = consumer({
+  name: "notifier-months",
+  service: "notifier",
+  topic: monthsEnded,
+  description: "Mails each tenant's monthly report, and the operator's",
+});
+
+export const notifierTenants = consumer({
+  name: "notifier-tenants",
+  service: "notifier",
+  topic: tenantStates,
+  description: "Learns each tenant's recipients, language and webhook",
+});
+
+export const notifierScans = consumer({
+  name: "notifier-scans",
+  service: "notifier",
+  topic: scanStates,
+  description: "Calls webhooks for ended scans, and mails the audit of a site that got worse",
+});
+
+export const notifierSweeps = consumer({
+  name: "notifier-sweeps",
+  service: "notifier",
+  topic: sweepStates,
+  description: "Mails each ended sweep's digest, and calls its webhook",
+});
+
+export const notifierAlerts = consumer({
+  name: "notifier-alerts",
+  service: "notifier",
+  topic: alertStates,
+  description: "Gathers new alerts for their sweep's digest, and calls their webhook",
+});
+
+export const deliveryState = z.enum(["pending", "delivered", "failed"]);
+
+export const deliveryRecord = z.object({
+  /** Stable across attempts: the `webhook-id` header, and the start of a mail's Message-ID. */
+  id: token,
+  /** Null for the operator's monthly report. */
+  tenant: token.nullable(),
+  channel: z.enum(["mail", "webhook"]),
+  type: z.enum(["scan.completed", "scan.failed", "alerts.raised", "sweep.finished", "site.worse", "monthly.report"]),
+  /** The scan's or sweep's id, or the month. */
+  about: z.string(),
+  state: deliveryState,
+  createdAt: timestamp,
+  nextAttemptAt: timestamp.nullable(),
+  attempts: z.array(z.object({ at: timestamp, ok: z.boolean(), detail: z.string() })),
+});
+export type DeliveryRecord = z.infer<typeof deliveryRecord>;
+
+export const listDeliveries = question({
+  owner: "notifier",
+  name: "deliveries",
+  description: "Mails and webhook calls with every attempt, newest first",
+  schema: z.object({
+    tenant: token.optional(),
+    about: token.optional(),
+    state: deliveryState.optional(),
+    after: z.string().optional(),
+    limit: z.int().min(1).max(200).default(200),
+  }),
+  answer: z.object({ items: z.array(deliveryRecord), next: z.string().optional() }),
+});
+
+export const resendDelivery = command({
+  owner: "notifier",
+  name: "resend",
+  description: "Sends a mail or calls a webhook again, under the same id, to where the tenant's settings now say",
+  schema: z.object({ id: token, tenant: token.optional() }),
+  receipt: deliveryRecord,
+});
+
+export const monthlyReport = question({
+  owner: "notifier",
+  name: "monthly-report",
+  description: "A month's report as a PDF: one tenant's or, with none, the operator's",
+  schema: z.object({ month, tenant: token.optional() }),
+  answer: z.object({ pdf: bytes }),
+});

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { command, question } from "./declare.ts";
+import { line, scanRequest, siteUrl } from "./scan.ts";
+import { timestamp, token } from "./subjects.ts";
+
+const site = scanRequest.omit({ id: true, webhook: true }).extend({
+  /** A cron expression, read in `timeZone`. */
+  schedule: line(200).default("0 3 * * 1"),
+  timeZone: line(100).default("UTC"),
+});
+
+export const savedSite = site.extend({ nextScanAt: timestamp.nullable() });
+export type SavedSite = z.infer<typeof savedSite>;
+
+export const saveSite = command({
+  owner: "orchestrator",
+  name: "save-site",
+  description: "Saves a tenant's site with its scan settings and schedule, in place of any with the same URL",
+  schema: site,
+  receipt: savedSite,
+});
+
+export const forgetSite = command({
+  owner: "orchestrator",
+  name: "forget-site",
+  description: "Stops rescanning a site. Its scans stay",
+  schema: z.object({ tenant: token, url: siteUrl }),
+  receipt: z.object({}),
+});
+
+export const listSites = question({
+  owner: "orchestrator",
+  name: "sites",
+  description: "A tenant's saved sites, in the order of their URLs",
+  schema: z.object({ tenant: token, after: z.string().optional(), limit: z.int().min(1).max(200).default(200) }),
+  answer: z.object({ items: z.array(savedSite), next: z.string().optional() }),
+});

@@ -1,0 +1,71 @@
+import ExcelJS from "exceljs";
+import { expect, test } from "vitest";
+import { announceMonthEnd } from "../../services/orchestrator/calendar.ts";
+import { decode } from "../../shared/bus/codec.ts";
+import { verdictOf } from "../../shared/reports/digest.ts";
+import { digestPdf } from "../../shared/reports/digest-pdf.ts";
+import { digestWorkbook } from "../../shared/reports/digest-workbook.ts";
+import { readPdf } from "../support/mail.ts";
+import { alertRecord, sweepRecord } from "../support/records.ts";
+
+const reader = { name: "Banca Ștefan Łódź", language: "en", timeZone: "Europe/Rome" };
+
+function digestOf(alerts, sweep = {}) {
+  const totals = { alerts: alerts.length, newAlerts: alerts.length, scanned: 3, ...sweep.totals };
+  return { reader, sweep: sweepRecord({ ...sweep, totals }), alerts: alerts.map((alert) => ({ ...alert, new: true })) };
+}
+
+async function sheetOf(digest) {
+  return (await new ExcelJS.Workbook().xlsx.load(await digestWorkbook(digest))).worksheets[0];
+}
+
+test.each([
+  ["Nothing found", {}],
+  ["No new alert", { totals: { alerts: 2 } }],
+  ["No new alert (incomplete)", { totals: { unreadable: 1 } }],
+  ["No new alert (incomplete)", { totals: { queriesFailed: 1 } }],
+  ["No new alert (the budget ran out)", { endReason: "budget-spent" }],
+  ["No new alert (the sweep failed)", { status: "failed", endReason: "search-failed", error: "Quota spent." }],
+  ["No new alert (the sweep was cancelled)", { status: "cancelled", endReason: "cancelled" }],
+])("only a whole, empty sweep is an all-clear: %s", (headline, sweep) => {
+  expect(verdictOf(digestOf([], sweep)).headline).toBe(headline);
+});
+
+test("one alert: the summary comes first, then its source, customer, confidence and masked evidence", async () => {
+  const { text, pages } = await readPdf(await digestPdf(digestOf([alertRecord(7)])));
+  expect(pages).toBe(1);
+  expect(text).toMatch(
+    /Banca Ștefan Łódź.*1 new alert\. Data of 1 customer.*club\.example\/members\.xlsx.*C7 high name, phone G•••••/,
+  );
+});
+
+test("50,000 alerts: the PDF summarises and the workbook lists every one", async () => {
+  const alerts = Array.from({ length: 50_000 }, (_, n) =>
+    alertRecord(n, { source: `https://a.example/${n < 45_000 ? 0 : n % 500}` }),
+  );
+  const { text, pages } = await readPdf(await digestPdf(digestOf(alerts)));
+  expect(pages).toBeLessThan(30);
+  expect(text).toContain("50,000 new alerts");
+  expect(text).toContain("The spreadsheet lists 450 more sources, with 4,500 alerts.");
+  expect(new Set((await sheetOf(digestOf(alerts))).getColumn(1).values.slice(2)).size).toBe(50_000);
+});
+
+test("a document's text stays text", async () => {
+  const location = '=HYPERLINK("http://a.example","x")';
+  const digest = digestOf([alertRecord(1, { customerId: "+001", location, excerpt: "a\u0000\u202eb) Tj /JS (c" })]);
+  const row = (await sheetOf(digest)).getRow(2);
+  expect([row.getCell(1).value, row.getCell(6).value]).toEqual(["+001", location]);
+  expect((await readPdf(await digestPdf(digest))).text).toContain("a b) Tj /JS (c");
+});
+
+test.each([
+  ["2027-01-01T00:05Z", true, ["2026-12"]],
+  ["2027-03-07T23:00Z", true, ["2027-02"]],
+  ["2027-03-08T00:00Z", true, []],
+  ["2027-03-01T00:05Z", false, []],
+])("on %s, with schedules %s, the months due are %j", async (now, SPOOR_SCHEDULES, months) => {
+  const announced = [];
+  const publish = async ({ data }) => void announced.push(decode(data).month);
+  await announceMonthEnd({ settings: { SPOOR_SCHEDULES }, publish }, new Date(now));
+  expect(announced).toEqual(months);
+});
