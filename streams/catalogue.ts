@@ -5,12 +5,15 @@ import type { Consumer, Question, Stream, Topic } from "./declare.ts";
 import * as documents from "./documents.ts";
 import * as edge from "./edge.ts";
 import * as faults from "./faults.ts";
+import * as gateway from "./gateway.ts";
 import * as nodes from "./nodes.ts";
+import * as notifications from "./notifications.ts";
 import * as replay from "./replay.ts";
 import * as roster from "./roster.ts";
 import * as scan from "./scan.ts";
 import * as scanWork from "./scan-work.ts";
 import * as search from "./search.ts";
+import * as sites from "./sites.ts";
 import * as sweep from "./sweep.ts";
 import * as sweepConsumers from "./sweep-consumers.ts";
 import * as sweepWork from "./sweep-work.ts";
@@ -34,7 +37,10 @@ const exported: unknown[] = [
   ...Object.values(sweepConsumers),
   ...Object.values(sweepWork),
   ...Object.values(tenant),
+  ...Object.values(gateway),
   ...Object.values(nodes),
+  ...Object.values(notifications),
+  ...Object.values(sites),
   ...Object.values(replay).flat(),
 ];
 

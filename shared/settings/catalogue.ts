@@ -1,6 +1,8 @@
 import type { z } from "zod";
 import { downloadSettings, extractionSettings, matchSettings } from "./documents.ts";
+import { gatewaySettings } from "./gateway.ts";
 import { monitoringSettings, trackerSettings } from "./monitoring.ts";
+import { notifierSettings } from "./notifier.ts";
 import { scanningSettings } from "./scan.ts";
 import { sweepSettings } from "./sweep.ts";
 import { coreSettings, nodeSettings, processSettings } from "./system.ts";
@@ -21,6 +23,8 @@ export const settingsGroups: readonly SettingsGroup[] = [
   { title: "Downloads", schema: downloadSettings, edge: true },
   { title: "Extraction", schema: extractionSettings, edge: true },
   { title: "Matching", schema: matchSettings, edge: false },
+  { title: "Gateway", schema: gatewaySettings, edge: false },
+  { title: "Notifier", schema: notifierSettings, edge: false },
   { title: "Monitoring", schema: monitoringSettings, edge: true },
   { title: "Error tracker", schema: trackerSettings, edge: true },
 ];

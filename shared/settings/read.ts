@@ -11,7 +11,7 @@ export function readSettings<Group extends z.ZodObject>(group: Group, env: Envir
 
 export function required<Value>(value: Value | undefined, variable: string, what: string): Value {
   if (value === undefined) {
-    throw new Failure(`${variable} is not set. Set it to ${what}; see docs/settings.md.`);
+    throw new Failure(`${variable} is not set. Set it to ${what}; see docs/reference/settings.md.`);
   }
   return value;
 }

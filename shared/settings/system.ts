@@ -5,7 +5,7 @@ import { z } from "zod";
 import { token } from "../../streams/subjects.ts";
 import { commaList, wholeNumber } from "./read.ts";
 
-const cidr = z.string().refine((text) => ipaddr.isValidCIDR(text), "use CIDR ranges, such as 10.1.0.0/16");
+export const cidr = z.string().refine((text) => ipaddr.isValidCIDR(text), "use CIDR ranges, such as 10.1.0.0/16");
 const serviceCount = z.string().regex(/^[a-z-]+=[1-9]\d*$/, "use SERVICE=N, such as matcher=4");
 
 /** Read on both sides. */

@@ -1,0 +1,15 @@
+import ipaddr from "ipaddr.js";
+import { isWithin } from "../../../shared/egress/ranges.ts";
+
+/**
+ * The caller's IP address. Each trusted proxy vouches only for the entry that it appended, so the header is read from
+ * the right, and whatever the caller put before that is never reached.
+ */
+export function callerAddress(peer: string, forwardedFor: string | undefined, proxies: readonly string[]): string {
+  const hops = (forwardedFor ?? "").split(",").map((hop) => hop.trim());
+  let address = peer;
+  for (let hop = hops.pop(); hop !== undefined && ipaddr.isValid(hop) && isWithin(address, proxies); hop = hops.pop()) {
+    address = hop;
+  }
+  return ipaddr.isValid(address) ? ipaddr.process(address).toString() : address;
+}

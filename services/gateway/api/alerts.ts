@@ -1,0 +1,126 @@
+import { stringify } from "csv-stringify/sync";
+import { z } from "zod";
+import type { Sql } from "../../../shared/database/database.ts";
+import { alertRecord, alertState, listAlerts, triageAlerts } from "../../../streams/alert.ts";
+import { token } from "../../../streams/subjects.ts";
+import { recheckSource, sweepRecord } from "../../../streams/sweep.ts";
+import { pageOf, paging } from "../model/paging.ts";
+import { storeAlerts, storeSweeps } from "../model/records.ts";
+import { type AlertFilter, pageOfAlerts, pageOfSources, sourceSummary } from "../model/sweeps.ts";
+import { file, operation, type ScopedCall } from "./operation.ts";
+
+const filter = z.object({ tenant: token, source: z.string().optional(), state: alertState.optional() });
+const EXPORTED = "id customerId source confidence fields location excerpt state firstSeen lastSeen contentHash".split(
+  " ",
+);
+const MOST_REFRESHED_IDS = 200;
+
+export const listTenantAlerts = operation({
+  method: "get",
+  path: "/api/tenants/:tenant/alerts",
+  summary: "A tenant's alerts",
+  access: "tenant",
+  input: filter.extend(paging),
+  output: pageOf(alertRecord),
+  run: ({ tenant, ...rest }, { sql }) => pageOfAlerts(sql, tenant, rest),
+});
+
+export const listSources = operation({
+  method: "get",
+  path: "/api/tenants/:tenant/alerts/sources",
+  summary: "A tenant's alerts counted by source, the most open first",
+  access: "tenant",
+  input: filter.extend(paging),
+  output: pageOf(sourceSummary),
+  run: ({ tenant, ...rest }, { sql }) => pageOfSources(sql, tenant, rest),
+});
+
+/** Takes the changed records from the matcher, so that the caller's next read shows the change it has just made. */
+async function refresh(tenant: string, chosen: { ids?: string[]; source?: string }, call: ScopedCall): Promise<void> {
+  const selections = chosen.ids?.slice(0, MOST_REFRESHED_IDS).map((id) => ({ id })) ?? [{ source: chosen.source }];
+  await Promise.all(
+    selections.map(async (selection) => {
+      let after: string | undefined;
+      do {
+        const page = await call.client.ask(listAlerts, { tenant, ...selection, after });
+        await storeAlerts(call.sql, page.items, []);
+        after = page.next;
+      } while (after !== undefined);
+    }),
+  );
+}
+
+const { ids, source, state, note } = triageAlerts.topic.schema.shape;
+
+export const triage = operation({
+  method: "post",
+  path: "/api/tenants/:tenant/alerts/triage",
+  summary: "Set the state of alerts, chosen by `ids` or by `source`, or add a note to them",
+  access: "tenant",
+  input: z.object({ tenant: token, ids, source, state, note }),
+  output: z.object({ changed: z.int() }),
+  audit: (input, { changed }) => ({
+    action: "alerts.triage",
+    detail: `${changed} ${input.state ?? "noted"}: ${input.source ?? input.ids?.join(" ")}`,
+  }),
+  async run(input, call) {
+    const receipt = await call.client.command(triageAlerts, {}, { ...input, by: call.caller.name.slice(0, 100) });
+    await refresh(input.tenant, input, call);
+    return receipt;
+  },
+});
+
+export const recheck = operation({
+  method: "post",
+  path: "/api/tenants/:tenant/alerts/recheck",
+  summary: "Read one source again now, as a sweep of its own",
+  access: "tenant",
+  input: recheckSource.topic.schema,
+  output: sweepRecord,
+  audit: ({ source }) => ({ action: "alerts.recheck", detail: source }),
+  async run(input, { client, sql }) {
+    const sweep = await client.command(recheckSource, {}, input);
+    await storeSweeps(sql, [sweep]);
+    return sweep;
+  },
+});
+
+async function* csvOf(sql: Sql, tenant: string, chosen: AlertFilter): AsyncGenerator<Buffer> {
+  yield Buffer.from(stringify([EXPORTED], { bom: true }));
+  let after: string | undefined;
+  do {
+    const page = await pageOfAlerts(sql, tenant, { ...chosen, after, limit: 2000 });
+    const rows = page.items.map((alert) => ({ ...alert, fields: alert.fields.join(" ") }));
+    yield Buffer.from(stringify(rows, { columns: EXPORTED, escape_formulas: true }));
+    after = page.next;
+  } while (after !== undefined);
+}
+
+function streamOf(pieces: AsyncGenerator<Buffer>): ReadableStream<Buffer> {
+  return new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await pieces.next();
+      return done ? controller.close() : controller.enqueue(value);
+    },
+  });
+}
+
+export const exportAlerts = operation({
+  method: "get",
+  path: "/api/tenants/:tenant/alerts/export",
+  summary: "A tenant's alerts as CSV",
+  access: "tenant",
+  input: filter,
+  output: file,
+  audit: ({ source, state }) => ({
+    action: "alerts.export",
+    detail: `${state ?? "any state"}, ${source ?? "any source"}`,
+  }),
+  run: async ({ tenant, ...chosen }, { sql }) =>
+    new Response(streamOf(csvOf(sql, tenant, chosen)), {
+      headers: {
+        "content-type": "text/csv; charset=utf-8",
+        "content-disposition": `attachment; filename="alerts-${tenant}.csv"`,
+      },
+    }),
+});

@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { listTaxonomy, type TaxonomyEntry, taxonomyEntry } from "../../../streams/taxonomy.ts";
+import { type Operation, operation } from "./operation.ts";
+
+function taxonomy(path: string, summary: string, prefixOnly: boolean): Operation {
+  return operation({
+    method: "get",
+    path,
+    summary,
+    access: "tenant",
+    input: z.object({ search: z.string().max(300).optional() }),
+    output: z.object({ cookies: z.array(taxonomyEntry) }),
+    async run({ search }, { client, caller }) {
+      const cookies: TaxonomyEntry[] = [];
+      let cursor: string | undefined;
+      do {
+        const page = await client.ask(listTaxonomy, { prefixOnly, search, cursor });
+        cookies.push(...page.entries);
+        cursor = page.cursor;
+      } while (cursor !== undefined);
+      // An override's site and reason may speak of another tenant.
+      const shared = cookies.filter(({ site }) => !site).map((entry) => ({ ...entry, reason: undefined }));
+      return { cookies: caller.tenant === undefined ? cookies : shared };
+    },
+  });
+}
+
+export const allCookies = taxonomy("/api/cookies", "The cookie taxonomy", false);
+export const prefixCookies = taxonomy("/api/cookies/prefix", "The taxonomy's prefix entries", true);

@@ -1,0 +1,136 @@
+import { type Context, Hono } from "hono";
+import { sha256 } from "../../../shared/bus/chunks.ts";
+import { InputError } from "../../../shared/errors.ts";
+import type { Caller } from "../access/tokens.ts";
+import { limitBody, MOST_JSON_BYTES, nobody, type Reception } from "../reception.ts";
+import * as alerts from "./alerts.ts";
+import * as blacklist from "./blacklist.ts";
+import * as cookies from "./cookies.ts";
+import * as jobs from "./jobs.ts";
+import * as notifications from "./notifications.ts";
+import { hasJsonBody, openApiDocument } from "./openapi.ts";
+import { type Operation, Refusal } from "./operation.ts";
+import * as reports from "./reports.ts";
+import * as rosters from "./rosters.ts";
+import * as sites from "./sites.ts";
+import * as sweeps from "./sweeps.ts";
+import * as system from "./system.ts";
+import * as tenants from "./tenants.ts";
+import * as tokens from "./tokens.ts";
+
+/** In the order of matching. */
+export const operations: readonly Operation[] = [
+  jobs.startJob,
+  jobs.listJobs,
+  jobs.unassignedJobs,
+  jobs.getJob,
+  jobs.cancelJob,
+  jobs.deleteJob,
+  jobs.listScores,
+  reports.getReport,
+  reports.getReportHtml,
+  reports.getCheckpoint,
+  reports.getExpressReport,
+  cookies.allCookies,
+  cookies.prefixCookies,
+  tenants.listAllTenants,
+  tenants.getTenant,
+  tenants.putTenant,
+  rosters.getRoster,
+  rosters.uploadRoster,
+  rosters.upsertCustomers,
+  rosters.eraseCustomers,
+  sweeps.requestSweep,
+  sweeps.listTenantSweeps,
+  sweeps.getSweep,
+  sweeps.getSweptUrls,
+  sweeps.steerTenantSweep,
+  alerts.listTenantAlerts,
+  alerts.listSources,
+  alerts.exportAlerts,
+  alerts.triage,
+  alerts.recheck,
+  sites.listSavedSites,
+  sites.putSite,
+  sites.deleteSite,
+  notifications.getDeliveries,
+  notifications.resend,
+  notifications.getMonthlyReport,
+  blacklist.listEntries,
+  blacklist.addEntries,
+  blacklist.removeEntries,
+  blacklist.explain,
+  system.activeNodes,
+  system.steerNode,
+  system.systemStatus,
+  system.listDeadLetters,
+  system.settleDeadLetter,
+  tokens.listApiTokens,
+  tokens.createApiToken,
+  tokens.revokeApiToken,
+  tokens.listAudit,
+];
+
+type Authenticated = { Variables: { caller: Caller } };
+
+async function bodyOf(c: Context): Promise<object> {
+  const text = await c.req.text();
+  try {
+    const body: unknown = JSON.parse(text || "{}");
+    if (typeof body === "object" && body !== null && !Array.isArray(body)) {
+      return body;
+    }
+  } catch {
+    // The parser's message quotes the body, which may hold roster values.
+  }
+  throw new InputError("The body must be one JSON object.");
+}
+
+export function apiRoutes(reception: Reception): Hono<Authenticated> {
+  const app = new Hono<Authenticated>();
+  const serve = (operation: Operation) => async (c: Context<Authenticated>) => {
+    const given = hasJsonBody(operation) ? await bodyOf(c) : c.req.query();
+    const input = { ...given, ...c.req.param(), ...(operation.upload ? { body: c.req.raw.body } : {}) };
+    const output = await operation.invoke(input, reception.call(c, c.get("caller") ?? nobody));
+    return output instanceof Response ? output : c.json(output);
+  };
+
+  app.onError((error, c) => {
+    const { status, message } = reception.explain(error);
+    return c.json({ error: message }, status, status === 401 ? { "www-authenticate": "Bearer" } : {});
+  });
+  app.use("/api/*", async (c, next) => {
+    await next();
+    c.header("cache-control", "no-store");
+  });
+  for (const operation of operations.filter(({ access }) => access === "public")) {
+    app.on(operation.method, operation.path, (c) => {
+      c.header("access-control-allow-origin", "*");
+      return serve(operation)(c);
+    });
+  }
+
+  // The API takes no cookie, so another site cannot make a browser call it with authority.
+  app.use("/api/*", async (c, next) => {
+    const [, secret] = /^Bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "") ?? [];
+    const caller = secret === undefined ? undefined : await reception.callerOf(sha256(secret));
+    if (caller === undefined) {
+      throw new Refusal(401, "Send a valid token, as `Authorization: Bearer TOKEN`.");
+    }
+    c.set("caller", caller);
+    await next();
+  });
+  const limit = limitBody(MOST_JSON_BYTES, "Send it in parts.");
+  for (const operation of operations.filter(({ access }) => access !== "public")) {
+    // An upload is counted as it streams to disk.
+    app.on(
+      operation.method,
+      operation.path,
+      (c, next) => (operation.upload ? next() : limit(c, next)),
+      serve(operation),
+    );
+  }
+  app.get("/api/openapi.json", (c) => c.json(openApiDocument(operations)));
+  app.all("/api/*", (c) => c.json({ error: "There is no such route. /api/openapi.json lists them." }, 404));
+  return app;
+}

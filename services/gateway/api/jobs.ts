@@ -1,0 +1,186 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { InputError } from "../../../shared/errors.ts";
+import {
+  cancelScan,
+  deleteScan,
+  dispatcherScanRequests,
+  entryUrls,
+  scanRequest,
+  scanSettings,
+  siteUrl,
+} from "../../../streams/scan.ts";
+import { scanStatus, scanType } from "../../../streams/scan-report.ts";
+import { token } from "../../../streams/subjects.ts";
+import { pageOf, paging } from "../model/paging.ts";
+import { storeScans } from "../model/records.ts";
+import { claimExpress, findScan, pageOfScans, pageOfSites, releaseExpress } from "../model/scans.ts";
+import { type Job, job, toJob } from "./job-view.ts";
+import { operation, Refusal, type ScopedCall } from "./operation.ts";
+
+export const oneJob = z.object({ id: token });
+const { priority, region, webhook, declaration } = scanRequest.shape;
+
+const newJob = z.object({
+  domain: siteUrl,
+  tenant: token.optional(),
+  settings: scanSettings
+    .partial()
+    .extend({ type: scanType.default("express"), webhook })
+    .prefault({}),
+  priority,
+  region,
+  webhook,
+  declaration,
+});
+
+/** A bare domain will do where either it or its `www.` twin can be reached. */
+async function checkReachable(site: string, { guard }: ScopedCall): Promise<void> {
+  const hosts = new Set(entryUrls(site).map((url) => new URL(url).hostname));
+  await Promise.any([...hosts].map((host) => guard.resolve(host))).catch(({ errors }: AggregateError) => {
+    throw errors[0];
+  });
+}
+
+async function requestScan(id: string, input: z.output<typeof newJob>, call: ScopedCall): Promise<{ newJob: Job }> {
+  const { domain: url, settings: given, ...request } = input;
+  const { type, webhook: webhookInSettings, ...settings } = given;
+  await checkReachable(url, call);
+  const body = {
+    ...request,
+    id,
+    url,
+    type,
+    settings,
+    tenant: call.tenant,
+    webhook: input.webhook ?? webhookInSettings,
+  };
+  const scan = await call.client.command(dispatcherScanRequests, {}, body);
+  // The event that says the same may be a moment behind, and the job must be readable at once.
+  await storeScans(call.sql, [scan]);
+  return { newJob: toJob(scan) };
+}
+
+function auditOf(action: string, { id, domain, tenant }: Job): { action: string; detail: string; tenant: string } {
+  return { action, tenant, detail: `${domain} (${id})` };
+}
+
+const starting = {
+  method: "post",
+  path: "/api/job",
+  summary:
+    "Start a scan. 400 where the domain does not resolve or is private; 429 for a second express scan from one IP",
+  access: "tenant",
+  input: newJob,
+  output: z.object({ newJob: job }),
+  audit: (_: unknown, { newJob }: { newJob: Job }) => auditOf("scan.start", newJob),
+} as const;
+
+export const startJob = operation({
+  ...starting,
+  async run(input, call) {
+    const id = randomUUID();
+    if (input.settings.type === "express" && !(await claimExpress(call.sql, call.address, id))) {
+      await checkReachable(input.domain, call);
+      throw new Refusal(429, "An express scan from this IP address is still running. Wait for it to end.");
+    }
+    return requestScan(id, input, call).catch(async (error: unknown) => {
+      // After a time-out the request is still in its stream, and will run.
+      if (error instanceof InputError) {
+        await releaseExpress(call.sql, id);
+      }
+      throw error;
+    });
+  },
+});
+
+/** The limit on express scans protects a public form. Someone who has signed in to the console may start several. */
+export const startJobInConsole = operation({
+  ...starting,
+  run: (input, call) => requestScan(randomUUID(), input, call),
+});
+
+export const listJobs = operation({
+  method: "get",
+  path: "/api/jobs",
+  summary: "Scans, newest first",
+  access: "tenant",
+  input: z.object({
+    tenant: token.optional(),
+    domain: z.string().optional(),
+    status: scanStatus.optional(),
+    ...paging,
+  }),
+  output: pageOf(job),
+  async run(input, { sql, tenant }) {
+    const { items, next } = await pageOfScans(sql, tenant, input);
+    return { items: items.map(toJob), next };
+  },
+});
+
+export const unassignedJobs = operation({
+  method: "get",
+  path: "/api/job/unassigned",
+  summary: "Scans that no node has taken yet",
+  access: "tenant",
+  input: z.object(paging),
+  output: z.object({ jobs: z.array(job), next: z.string().optional() }),
+  async run(input, { sql, tenant }) {
+    const { items, next } = await pageOfScans(sql, tenant, { ...input, status: "pending" });
+    return { jobs: items.map(toJob), next };
+  },
+});
+
+export const getJob = operation({
+  method: "get",
+  path: "/api/job/:id",
+  summary: "A scan's status and progress, and its summary as `report`",
+  access: "tenant",
+  input: oneJob,
+  output: job,
+  run: async ({ id }, { sql, tenant }) => toJob(await findScan(sql, tenant, id)),
+});
+
+function steering(command: typeof cancelScan): (input: { id: string }, call: ScopedCall) => Promise<Job> {
+  return async ({ id }, { sql, tenant, client }) => {
+    const before = await findScan(sql, tenant, id);
+    const after = await client.command(command, {}, { scanId: id });
+    await storeScans(sql, [after]);
+    return toJob(after.deleted ? before : after);
+  };
+}
+
+export const cancelJob = operation({
+  method: "post",
+  path: "/api/job/:id/cancel",
+  summary: "Stop a scan, and report what it has gathered",
+  access: "tenant",
+  input: oneJob,
+  output: job,
+  audit: (_, cancelled) => auditOf("scan.cancel", cancelled),
+  run: steering(cancelScan),
+});
+
+export const deleteJob = operation({
+  method: "delete",
+  path: "/api/job/:id",
+  summary: "Stop a scan and delete it, blobs included",
+  access: "tenant",
+  input: oneJob,
+  output: job,
+  audit: (_, deleted) => auditOf("scan.delete", deleted),
+  run: steering(deleteScan),
+});
+
+export const listScores = operation({
+  method: "get",
+  path: "/api/scores",
+  summary: "Each scanned site with its risk score, the change since the scan before, and its newest scan",
+  access: "tenant",
+  input: z.object({ tenant: token.optional(), ...paging }),
+  output: pageOf(z.object({ riskScore: z.number().nullable(), change: z.number().nullable(), job })),
+  async run(input, { sql, tenant }) {
+    const { items, next } = await pageOfSites(sql, tenant, input);
+    return { items: items.map(({ latest, riskScore, change }) => ({ riskScore, change, job: toJob(latest) })), next };
+  },
+});

@@ -1,0 +1,82 @@
+import { z } from "zod";
+import type { Client } from "../../../shared/bus/client.ts";
+import { InputError, parseInput } from "../../../shared/errors.ts";
+import type { CoreContext } from "../../../shared/runtime/service.ts";
+import { recordAudit } from "../access/audit.ts";
+import type { Caller } from "../access/tokens.ts";
+
+/** A refusal with a status of its own. Other `InputError`s are 400, and `NotFound` is 404. */
+export class Refusal extends InputError {
+  override readonly name = "Refusal";
+  readonly status: 401 | 403 | 409 | 410 | 413 | 429;
+
+  constructor(status: Refusal["status"], message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export interface Call extends CoreContext {
+  readonly client: Client;
+  readonly caller: Caller;
+  readonly address: string;
+}
+
+export interface ScopedCall extends Call {
+  /** A tenant token's own tenant, or the one that an operator named. Undefined is all of them. */
+  readonly tenant: string | undefined;
+}
+
+/** The answer of an operation that gives a file, not JSON. */
+export const file = z.instanceof(Response);
+
+interface Definition<Input extends z.ZodObject, Output extends z.ZodType> {
+  readonly method: "get" | "post" | "put" | "delete";
+  /** With `:name` for each parameter. */
+  readonly path: string;
+  readonly summary: string;
+  /** `tenant`: any token, and a tenant's sees only its own. `public`: no token. */
+  readonly access: "public" | "tenant" | "operator";
+  /** The path's parameters, together with the JSON body of a POST or PUT, or else the query. */
+  readonly input: Input;
+  /** The body is a file, which `input.body` then holds as a stream; the rest comes from the query. */
+  readonly upload?: boolean;
+  readonly output: Output;
+  /** For whatever exports or changes something: the audit log's entry. It must hold no roster value. */
+  audit?(
+    input: z.output<Input>,
+    output: z.output<Output>,
+  ): { action: string; detail: string; tenant?: string | undefined };
+  run(input: z.output<Input>, call: ScopedCall): Promise<z.input<Output>>;
+}
+
+export interface Operation<Output = unknown> extends Omit<Definition<z.ZodObject, z.ZodType>, "run" | "audit"> {
+  /** The API and the console both come through here, so they validate, restrict and audit alike. */
+  invoke(input: Record<string, unknown>, call: Call): Promise<Output>;
+}
+
+export function operation<Input extends z.ZodObject, Output extends z.ZodType>(
+  definition: Definition<Input, Output>,
+): Operation<z.output<Output>> {
+  const { run, audit, ...described } = definition;
+  return {
+    ...described,
+    async invoke(raw, call) {
+      const { caller, sql, address } = call;
+      const named = "tenant" in definition.input.shape ? raw.tenant : undefined;
+      if (
+        caller.tenant !== undefined &&
+        (definition.access === "operator" || (named ?? caller.tenant) !== caller.tenant)
+      ) {
+        throw new Refusal(403, `This token is for tenant ${caller.tenant} only.`);
+      }
+      const input = parseInput(definition.input, raw, "request");
+      const tenant = caller.tenant ?? (typeof named === "string" ? named : undefined);
+      const output = definition.output.parse(await run(input, { ...call, tenant }));
+      if (audit !== undefined) {
+        await recordAudit(sql, { who: caller.name, address, tenant, ...audit(input, output) });
+      }
+      return output;
+    },
+  };
+}

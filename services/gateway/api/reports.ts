@@ -1,0 +1,99 @@
+import { createHmac, timingSafeEqual } from "node:crypto";
+import { z } from "zod";
+import { renderReport } from "../../../shared/scan/rendering/report-html.ts";
+import { readStoredReport } from "../../../shared/scan/stored-report.ts";
+import { scanCheckpoint, webhookKeyContext } from "../../../streams/scan.ts";
+import { scanReport, scanSummary } from "../../../streams/scan-report.ts";
+import { findScan } from "../model/scans.ts";
+import { hasEnded, job, toJob } from "./job-view.ts";
+import { oneJob } from "./jobs.ts";
+import { file, operation, Refusal, type ScopedCall } from "./operation.ts";
+
+// The report carries its styles and its screenshot inline, and has no script.
+const REPORT_POLICY =
+  "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; frame-ancestors 'none'";
+
+async function finalReport(id: string, { sql, tenant, blobs }: ScopedCall) {
+  const scan = await findScan(sql, tenant, id);
+  if (!hasEnded(toJob(scan))) {
+    throw new Refusal(409, `Scan ${id} is still ${scan.status}. /api/job/${id}/checkpoint has the report so far.`);
+  }
+  const report = await readStoredReport(blobs, scan.report);
+  if (report === undefined) {
+    throw new Refusal(410, `The report of scan ${id} is no longer kept.`);
+  }
+  return { scan, report };
+}
+
+export const getReport = operation({
+  method: "get",
+  path: "/api/report/:id",
+  summary: "A scan and its report. 409 until it has completed or failed; 410 once the report has expired",
+  access: "tenant",
+  input: oneJob,
+  output: z.object({ job, report: scanReport }),
+  audit: ({ id }, { job }) => ({ action: "report.export", detail: `${job.domain} (${id})`, tenant: job.tenant }),
+  async run({ id }, call) {
+    const { scan, report } = await finalReport(id, call);
+    return { job: toJob(scan), report };
+  },
+});
+
+export const getReportHtml = operation({
+  method: "get",
+  path: "/api/report/:id/html",
+  summary: "The report as one self-contained page",
+  access: "tenant",
+  input: oneJob,
+  output: file,
+  audit: ({ id }) => ({ action: "report.export", detail: id }),
+  async run({ id }, call) {
+    const { scan, report } = await finalReport(id, call);
+    const screenshot = scan.screenshot && (await call.blobs.get(scan.screenshot));
+    const headers = { "content-type": "text/html; charset=utf-8", "content-security-policy": REPORT_POLICY };
+    return new Response(renderReport(report, screenshot), { headers });
+  },
+});
+
+export const getCheckpoint = operation({
+  method: "get",
+  path: "/api/job/:id/checkpoint",
+  summary: "The report so far",
+  access: "tenant",
+  input: oneJob,
+  output: scanReport,
+  async run({ id }, { sql, tenant, client }) {
+    await findScan(sql, tenant, id);
+    return client.ask(scanCheckpoint, { scanId: id });
+  },
+});
+
+const expressReport = job
+  .pick({ id: true, domain: true, status: true, statusName: true, progress: true, finishedAt: true })
+  .extend(scanSummary.partial().shape);
+export type ExpressReport = z.infer<typeof expressReport>;
+
+/** A `whsec_` key counts both as its text and as the bytes that it encodes, since callers read the rule both ways. */
+function proves(given: string, id: string, key: Buffer): boolean {
+  const encoded = /^whsec_(.+)$/.exec(key.toString())?.[1];
+  const secrets = encoded === undefined ? [key] : [key, Buffer.from(encoded, "base64")];
+  const matches = (secret: Buffer): boolean =>
+    timingSafeEqual(createHmac("sha256", secret).update(id).digest(), Buffer.from(given, "hex"));
+  return /^[0-9a-f]{64}$/i.test(given) && secrets.some(matches);
+}
+
+export const getExpressReport = operation({
+  method: "get",
+  path: "/api/express-report/:id",
+  summary: "The public summary. `key` is the hex HMAC-SHA256 of the job's id under its `webhook.key`",
+  access: "public",
+  input: oneJob.extend({ key: z.string().default("") }),
+  output: expressReport,
+  async run({ id, key }, { sql, keys }) {
+    const scan = await findScan(sql, undefined, id);
+    if (scan.webhook === undefined || !proves(key, id, keys.open(scan.webhook.sealedKey, webhookKeyContext(id)))) {
+      throw new Refusal(403, "The key is wrong. It is the hex HMAC-SHA256 of the job's id under its webhook.key.");
+    }
+    return { ...toJob(scan), ...scan.summary };
+  },
+});

@@ -1,0 +1,115 @@
+import { createWriteStream } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { z } from "zod";
+import { InputError } from "../../../shared/errors.ts";
+import { gatewaySettings } from "../../../shared/settings/gateway.ts";
+import { readSettings } from "../../../shared/settings/read.ts";
+import { eraseCustomers as erase, sendRoster } from "../../../shared/sweeps/roster-sending.ts";
+import { rosterSize } from "../../../streams/roster.ts";
+import { token } from "../../../streams/subjects.ts";
+import { operation, Refusal, type ScopedCall } from "./operation.ts";
+
+const MOST_REFUSALS = 200;
+
+const imported = z.object({
+  added: z.int(),
+  updated: z.int(),
+  unchanged: z.int(),
+  refused: z.int(),
+  refusals: z.array(z.object({ line: z.int(), cause: z.string() })).describe(`The first ${MOST_REFUSALS}`),
+});
+type Imported = z.infer<typeof imported>;
+
+async function* upTo(
+  megabytes: number,
+  body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): AsyncIterable<Uint8Array> {
+  let bytes = 0;
+  for await (const piece of body) {
+    bytes += piece.length;
+    if (bytes > megabytes * 1e6) {
+      throw new Refusal(413, `The roster is over the limit of ${megabytes} MB. Send it in parts.`);
+    }
+    yield piece;
+  }
+}
+
+/** A workbook cannot be read as it arrives, so the roster waits in a private folder for as long as its import takes. */
+async function importRoster(tenant: string, body: Parameters<typeof upTo>[1], call: ScopedCall): Promise<Imported> {
+  const folder = await mkdtemp(join(tmpdir(), "spoor-upload-"));
+  const path = join(folder, "roster");
+  const refusals: Imported["refusals"] = [];
+  const onRefusal = (refusal: Imported["refusals"][number]): unknown =>
+    refusals.length < MOST_REFUSALS && refusals.push(refusal);
+  try {
+    await pipeline(upTo(readSettings(gatewaySettings, call.env).SPOOR_UPLOAD_MAX_MB, body), createWriteStream(path));
+    return { ...(await sendRoster(call.client, call.keys, { tenant, path, onRefusal })), refusals };
+  } catch (error) {
+    if (error instanceof InputError) {
+      const first = refusals[0] ? ` Line ${refusals[0].line}: ${refusals[0].cause}.` : "";
+      error.message = error.message.replaceAll(path, "file") + first;
+    }
+    throw error;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+function auditImport(_: unknown, { added, updated, refused }: Imported): { action: string; detail: string } {
+  return { action: "roster.import", detail: `${added} added, ${updated} updated, ${refused} refused` };
+}
+
+export const getRoster = operation({
+  method: "get",
+  path: "/api/tenants/:tenant/roster",
+  summary: "How many customers a roster has, and how far the searches have got. No route gives their values",
+  access: "tenant",
+  input: rosterSize.schema,
+  output: rosterSize.answer,
+  run: (input, { client }) => client.ask(rosterSize, input),
+});
+
+export const uploadRoster = operation({
+  method: "post",
+  path: "/api/tenants/:tenant/roster",
+  summary: "Add or update customers from a CSV, XLSX or JSON Lines file, sent as the body",
+  access: "tenant",
+  upload: true,
+  input: z.object({
+    tenant: token,
+    body: z.custom<AsyncIterable<Uint8Array>>((value) => value instanceof ReadableStream, "send the file as the body"),
+  }),
+  output: imported,
+  audit: auditImport,
+  run: ({ tenant, body }, call) => importRoster(tenant, body, call),
+});
+
+export const upsertCustomers = operation({
+  method: "post",
+  path: "/api/tenants/:tenant/roster/customers",
+  summary: "Add or update customers from JSON. A refusal's `line` counts them from 1",
+  access: "tenant",
+  input: z.object({ tenant: token, customers: z.array(z.record(z.string(), z.unknown())).min(1) }),
+  output: imported,
+  audit: auditImport,
+  run: ({ tenant, customers }, call) =>
+    importRoster(
+      tenant,
+      customers.map((customer) => Buffer.from(`${JSON.stringify(customer)}\n`)),
+      call,
+    ),
+});
+
+export const eraseCustomers = operation({
+  method: "post",
+  path: "/api/tenants/:tenant/roster/erase",
+  summary: "Erase customers, and their alerts",
+  access: "tenant",
+  input: z.object({ tenant: token, ids: z.array(z.string().min(1).max(200)).min(1) }),
+  output: z.object({ erased: z.int(), unknown: z.int() }),
+  audit: (_, { erased }) => ({ action: "roster.erase", detail: `${erased} customers` }),
+  run: ({ tenant, ids }, { client }) => erase(client, tenant, ids),
+});

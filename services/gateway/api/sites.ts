@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { forgetSite, listSites, savedSite, saveSite } from "../../../streams/sites.ts";
+import { token } from "../../../streams/subjects.ts";
+import { pageOf, paging } from "../model/paging.ts";
+import { operation } from "./operation.ts";
+
+const path = "/api/tenants/:tenant/sites";
+
+export const listSavedSites = operation({
+  method: "get",
+  path,
+  summary: "The sites that are rescanned on a schedule",
+  access: "tenant",
+  input: z.object({ tenant: token, ...paging }),
+  output: pageOf(savedSite),
+  run: (input, { client }) => client.ask(listSites, input),
+});
+
+export const putSite = operation({
+  method: "put",
+  path,
+  summary: "Save a site with its scan settings and schedule",
+  access: "tenant",
+  input: saveSite.topic.schema.extend({ tenant: token }),
+  output: savedSite,
+  audit: ({ url, schedule }) => ({ action: "site.save", detail: `${url} at ${schedule}` }),
+  run: (input, { client }) => client.command(saveSite, {}, input),
+});
+
+export const deleteSite = operation({
+  method: "delete",
+  path,
+  summary: "Stop rescanning a site",
+  access: "tenant",
+  input: forgetSite.topic.schema,
+  output: z.object({}),
+  audit: ({ url }) => ({ action: "site.forget", detail: url }),
+  run: (input, { client }) => client.command(forgetSite, {}, input),
+});

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { webUrl } from "../../../streams/search.ts";
+import { token } from "../../../streams/subjects.ts";
+import { setTenant, tenantRecord, webhookKeyContext } from "../../../streams/tenant.ts";
+import { pageOf, paging } from "../model/paging.ts";
+import { storeTenants } from "../model/records.ts";
+import { findTenant, pageOfTenants } from "../model/sweeps.ts";
+import { operation, Refusal } from "./operation.ts";
+
+/** These decide what is spent, and where customers' values are sent. */
+const OPERATORS_ONLY = ["region", "schedule", "timeZone", "budget", "search"];
+
+const tenantView = tenantRecord.extend({
+  webhook: z.object({ url: z.string() }).nullable(),
+  // A search server's address may hold its login.
+  search: tenantRecord.shape.search.omit({ url: true }),
+});
+export type TenantView = z.infer<typeof tenantView>;
+
+export const listAllTenants = operation({
+  method: "get",
+  path: "/api/tenants",
+  summary: "Tenants",
+  access: "tenant",
+  input: z.object(paging),
+  output: pageOf(tenantView),
+  run: (page, { sql, tenant }) => pageOfTenants(sql, tenant, page),
+});
+
+export const getTenant = operation({
+  method: "get",
+  path: "/api/tenants/:tenant",
+  summary: "A tenant's settings",
+  access: "tenant",
+  input: z.object({ tenant: token }),
+  output: tenantView,
+  run: ({ tenant }, { sql }) => findTenant(sql, tenant),
+});
+
+export const putTenant = operation({
+  method: "put",
+  path: "/api/tenants/:tenant",
+  summary: `Make a tenant, or change the given settings; null clears one. For operators only: ${OPERATORS_ONLY.join(", ")}`,
+  access: "tenant",
+  input: setTenant.topic.schema.shape.changes.extend({
+    tenant: token,
+    webhook: z.object({ url: webUrl, key: z.string().min(1).max(500) }).nullish(),
+  }),
+  output: tenantView,
+  audit: ({ tenant: _, ...changes }) => ({ action: "tenant.set", detail: Object.keys(changes).join(", ") }),
+  async run({ tenant, webhook, ...changes }, { caller, client, keys, sql }) {
+    const forbidden = OPERATORS_ONLY.filter((name) => name in changes);
+    if (caller.tenant !== undefined && forbidden.length > 0) {
+      throw new Refusal(403, `Only an operator may set ${forbidden.join(", ")}.`);
+    }
+    const sealed = webhook && { url: webhook.url, sealedKey: keys.seal(webhook.key, webhookKeyContext(tenant)) };
+    const record = await client.command(setTenant, {}, { tenant, changes: { ...changes, webhook: sealed } });
+    await storeTenants(sql, [record]);
+    return record;
+  },
+});

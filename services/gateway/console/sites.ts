@@ -1,0 +1,60 @@
+import { html } from "hono/html";
+import { hasEnded } from "../api/job-view.ts";
+import { listScores, startJobInConsole } from "../api/jobs.ts";
+import { badge, live, type Markup, options, pager, riskTone, table, when } from "./parts.ts";
+import type { ConsoleRouter, Render, View } from "./router.ts";
+import { scanBadge } from "./scan.ts";
+
+function changeOf(change: number | null): Markup {
+  if (change === null || change === 0) {
+    return html`<span class="hint">${change === 0 ? "no change" : "–"}</span>`;
+  }
+  return change > 0 ? badge(`▲ ${change} worse`, "bad") : badge(`▼ ${-change} better`, "good");
+}
+
+function scanForm({ field, call }: View): Markup {
+  const types = { express: "Express: 10 pages", extended: "Extended: 1,000 pages" };
+  const tenant = html`<label>Tenant <input name="tenant" placeholder="default" value="${field("tenant")}"></label>`;
+  return html`
+    <form class="card row" method="post" action="/console">
+      <label class="wide">Site to scan
+        <input name="domain" inputmode="url" autocapitalize="off" placeholder="example.com" required value="${field("domain")}">
+      </label>
+      <label>Depth <select name="type">${options(types, field("type"))}</select></label>
+      ${call.caller.tenant === undefined && tenant}
+      <button>Start scan</button>
+    </form>`;
+}
+
+const sitesPage: Render = async (view) => {
+  const { items, next } = await listScores.invoke(view.query, view.call);
+  const rows = items.map(({ riskScore, change, job }) => [
+    html`<a href="/console/scans/${job.id}">${job.domain}</a>`,
+    job.tenant,
+    riskScore === null ? "–" : badge(riskScore, riskTone(riskScore)),
+    changeOf(change),
+    scanBadge(job),
+    when(job.createdAt),
+  ]);
+  const headings = ["Site", "Tenant", "#Risk score", "Change", "Last scan", "Started"];
+  const empty = "No site has been scanned yet. Enter one above: an express scan takes under two minutes.";
+  return {
+    title: "Sites",
+    section: "sites",
+    body: html`
+      <h1>Sites</h1>
+      <p class="lead">Cookies and trackers that run without consent. The risk score goes from 0, no finding, to 100.</p>
+      ${scanForm(view)}
+      ${live(!items.every(({ job }) => hasEnded(job)), table("Sites", headings, rows, empty))}
+      ${pager("/console", view.query, next)}`,
+  };
+};
+
+export function sitePages(router: ConsoleRouter): void {
+  router.page("/console", sitesPage);
+  router.form("/console", sitesPage, async ({ field, call }) => {
+    const input = { domain: field("domain"), tenant: field("tenant"), settings: { type: field("type") } };
+    const { newJob } = await startJobInConsole.invoke(input, call);
+    return { goTo: `/console/scans/${newJob.id}` };
+  });
+}

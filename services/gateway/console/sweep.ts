@@ -1,0 +1,99 @@
+import { html } from "hono/html";
+import type { SweepRecord } from "../../../streams/sweep.ts";
+import { getSweep, getSweptUrls, steerTenantSweep } from "../api/sweeps.ts";
+import { action, badge, count, counted, figures, live, type Markup, pager, table, when, withQuery } from "./parts.ts";
+import type { ConsoleRouter, Render } from "./router.ts";
+
+export function sweepBadge({ status, stage, endReason }: SweepRecord): Markup {
+  if (endReason === "budget-spent") {
+    return badge("budget spent", "warn");
+  }
+  return badge(
+    status === "running" ? stage : status,
+    status === "failed" ? "bad" : status === "paused" ? "warn" : "plain",
+  );
+}
+
+function funnel({ totals }: SweepRecord, path: string): Markup {
+  const outcome = (name: "blacklisted" | "unreadable" | "failed"): Markup =>
+    html`<a href="${withQuery(path, { outcome: name })}">${count(totals[name])} ${name}</a>`;
+  const steps: [string, number, Markup | string][] = [
+    ["Queries", totals.queries, `${count(totals.queriesAnswered)} answered, ${count(totals.queriesFailed)} failed`],
+    ["URLs found", totals.urls, outcome("blacklisted")],
+    ["URLs to open", totals.urls - totals.blacklisted, `${count(totals.recent + totals.unchanged)} needed no download`],
+    ["Documents scanned", totals.scanned, html`${outcome("unreadable")}, ${outcome("failed")}`],
+    ["Alerts", totals.alerts, `${count(totals.newAlerts)} new, ${count(totals.resolvedAlerts)} resolved`],
+  ];
+  const most = Math.max(1, ...steps.map(([, value]) => value));
+  return html`<ol class="funnel" aria-label="From queries to alerts">
+    ${steps.map(
+      ([label, value, detail]) => html`<li>
+        <span>${label}</span><strong>${count(value)}</strong>
+        <progress max="${most}" value="${value}" aria-hidden="true"></progress><span class="hint">${detail}</span>
+      </li>`,
+    )}
+  </ol>`;
+}
+
+/** What keeps "no alert" from meaning "no leak". */
+function caveats({ error, endReason, search, totals }: SweepRecord): string[] {
+  const unread = totals.unreadable + totals.failed;
+  return [
+    ...(error ? [error] : []),
+    ...(endReason === "budget-spent" ? ["The budget ran out. The next sweep starts with the customers left out."] : []),
+    ...(search?.failures ?? []).map(({ reason, queries }) => `Searches that failed (${count(queries)}): ${reason}`),
+    ...(unread > 0 ? [`${counted(unread, "URL")} could not be read, so what they hold is unknown.`] : []),
+  ];
+}
+
+function controls({ status }: SweepRecord, path: string): Markup {
+  return html`
+    ${status === "running" && action(`${path}/pause`, "Pause")}
+    ${status === "paused" && action(`${path}/resume`, "Resume")}
+    ${["running", "paused"].includes(status) && action(`${path}/cancel`, "Cancel", { confirm: "Cancel this sweep? Its results are kept." })}`;
+}
+
+const sweepPage: Render = async ({ params, query, call }) => {
+  const sweep = await getSweep.invoke(params, call);
+  const urls = await getSweptUrls.invoke({ ...query, ...params }, call);
+  const { coverage, totals, search, waitingFor } = sweep;
+  const tenantPath = `/console/tenants/${sweep.tenant}`;
+  const path = `${tenantPath}/sweeps/${sweep.id}`;
+  const rows = urls.items.map(({ source, outcome, reason, alerts }) => [
+    html`<span class="url">${source}</span>`,
+    html`${outcome ?? "on its way"} ${reason && html`<br><span class="hint">${reason}</span>`}`,
+    alerts > 0 ? html`<a href="${withQuery(`${tenantPath}/alerts/source`, { source })}">${count(alerts)}</a>` : "0",
+  ]);
+  const content = html`
+    <p class="lead" role="status">${sweepBadge(sweep)} ${sweep.endedAt ? html`Ended ${when(sweep.endedAt)}` : waitingFor.length > 0 && `Waiting for ${waitingFor.join(", and ")}.`}</p>
+    ${caveats(sweep).map((text) => html`<p class="notice warn">${text}</p>`)}
+    <div class="card">
+      ${funnel(sweep, path)}
+      ${figures([
+        ["Customers searched", `${count(coverage.searched)} of ${count(coverage.customers)}`],
+        ["Downloaded", `${(totals.bytes / 1e6).toFixed(1)} MB`],
+        ["Search cost", `$${(search?.cost ?? 0).toFixed(2)}`],
+      ])}
+      <div class="actions"><a class="button" href="${tenantPath}/alerts">Triage alerts</a>${controls(sweep, path)}</div>
+    </div>
+    <h2>URLs${query.outcome && html`: ${query.outcome} <a class="hint" href="${path}">show all</a>`}</h2>
+    ${table("URLs", ["Source", "Outcome", "#Alerts"], rows, sweep.endedAt ? "None." : "None yet.")}
+    ${pager(path, query, urls.next)}`;
+  return {
+    title: "Sweep",
+    section: "tenants",
+    body: html`
+      <p class="crumbs"><a href="${tenantPath}">${sweep.tenant}</a></p>
+      <h1>${sweep.kind === "recheck" ? "Recheck" : "Sweep"} of ${when(sweep.startedAt)}</h1>
+      ${live(sweep.endedAt === null, content)}`,
+  };
+};
+
+export function sweepPages(router: ConsoleRouter): void {
+  const path = "/console/tenants/:tenant/sweeps/:sweepId";
+  router.page(path, sweepPage);
+  router.form(`${path}/:action`, sweepPage, async ({ params, call }) => {
+    const { tenant, id } = await steerTenantSweep.invoke(params, call);
+    return { goTo: `/console/tenants/${tenant}/sweeps/${id}` };
+  });
+}

@@ -1,0 +1,40 @@
+import { html } from "hono/html";
+import type { ExpressReport } from "../api/reports.ts";
+import { document } from "./layout.ts";
+import { badge, count, figures, live, type Markup, riskTone, when } from "./parts.ts";
+import { statusWords } from "./scan.ts";
+
+function results({ riskScore = 0, findingCounts, cookieCounts, finishedAt }: ExpressReport): Markup {
+  const cookies = Object.entries(cookieCounts ?? {});
+  const most = Math.max(1, ...cookies.map(([, number]) => number));
+  return html`
+    ${figures([
+      ["Risk score", html`${badge(riskScore, riskTone(riskScore))} <span class="hint">of 100</span>`],
+      ["Findings", count(Object.values(findingCounts ?? {}).reduce((sum, number) => sum + number, 0))],
+    ])}
+    <ul class="funnel" aria-label="Cookies by category">${cookies.map(
+      ([category, number]) => html`<li>
+        <span>${category}</span><strong>${count(number)}</strong><progress max="${most}" value="${number}" aria-hidden="true"></progress>
+      </li>`,
+    )}</ul>
+    <p class="hint">Cookies found by Spoor, ${when(finishedAt)}</p>`;
+}
+
+/** An express report for other sites to put in a frame. */
+export function widgetPage(report: ExpressReport): Markup {
+  const { domain, statusName, progress } = report;
+  const running = statusName !== "completed" && statusName !== "failed";
+  const waiting = html`<p role="status">${statusWords[statusName]}…</p><progress max="100" value="${progress}" aria-label="Progress"></progress>`;
+  const content = running
+    ? waiting
+    : statusName === "failed"
+      ? html`<p>This site could not be scanned.</p>`
+      : results(report);
+  return document(`Cookie scan of ${domain}`, "widget", html`<main><h1>${domain}</h1>${live(running, content)}</main>`);
+}
+
+export function widgetError(status: number): Markup {
+  const text =
+    status < 500 ? "This report does not exist, or its link is wrong." : "The report is not available just now.";
+  return document("Cookie scan", "widget", html`<main><p role="alert">${text}</p></main>`);
+}

@@ -1,0 +1,36 @@
+import { answer, type CoreService, handle } from "../../shared/runtime/service.ts";
+import { gatewaySettings } from "../../shared/settings/gateway.ts";
+import { readSettings } from "../../shared/settings/read.ts";
+import * as declared from "../../streams/gateway.ts";
+import { forgetVisitors } from "./access/sign-ins.ts";
+import { onAddToken, onRevokeToken } from "./access/token-commands.ts";
+import { allTokens } from "./access/tokens.ts";
+import { rebuildPage } from "./model/rebuild.ts";
+import { storeAlerts, storeScans, storeSweeps, storeTenants } from "./model/records.ts";
+
+export const gateway: CoreService = {
+  side: "core",
+  name: "gateway",
+  concurrency: 2,
+  async start(context) {
+    const settings = readSettings(gatewaySettings, context.env);
+    const http = settings.SPOOR_HTTP ? await (await import("./http.ts")).serveHttp(context, settings) : undefined;
+    return {
+      handlers: [
+        handle(declared.gatewayTenants, (tenant, { sql }) => storeTenants(sql, [tenant])),
+        handle(declared.gatewayScans, (scan, { sql }) => storeScans(sql, [scan])),
+        handle(declared.gatewaySweeps, (sweep, { sql }) => storeSweeps(sql, [sweep])),
+        handle(declared.gatewayAlerts, ({ alerts, removed }, { sql }) => storeAlerts(sql, alerts, removed)),
+        handle(declared.rebuildReadModel, rebuildPage),
+        handle(declared.addToken, onAddToken),
+        handle(declared.revokeToken, onRevokeToken),
+      ],
+      answers: [
+        answer(declared.listTokens, (_, { sql }) => allTokens(sql)),
+        answer(declared.gatewayAddress, async () => ({ url: http?.url })),
+      ],
+      timers: [{ name: "forget visitors", everyMs: 3_600_000, run: ({ sql }) => forgetVisitors(sql) }],
+      stop: async () => http?.stop(),
+    };
+  },
+};

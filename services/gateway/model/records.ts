@@ -1,0 +1,83 @@
+import type { z } from "zod";
+import { sha256 } from "../../../shared/bus/chunks.ts";
+import { decode, encode } from "../../../shared/bus/codec.ts";
+import type { Database, Sql } from "../../../shared/database/database.ts";
+import type { AlertRecord } from "../../../streams/alert.ts";
+import type { ReadModelPart } from "../../../streams/gateway.ts";
+import type { ScanRecord } from "../../../streams/scan.ts";
+import type { SweepRecord } from "../../../streams/sweep.ts";
+import type { TenantRecord } from "../../../streams/tenant.ts";
+
+export interface Stored {
+  readonly record: Buffer;
+}
+
+export function recordsOf<Schema extends z.ZodType>(schema: Schema, rows: readonly Stored[]): z.output<Schema>[] {
+  return rows.map(({ record }) => schema.parse(decode(record)));
+}
+
+/** Events come twice and out of order, so a row gives way only to a version that is at least its own. */
+async function keepNewest<Item extends { id: string; version: number }>(
+  sql: Sql,
+  table: ReadModelPart,
+  items: readonly Item[],
+  columnsOf: (item: Item) => Record<string, string | number | boolean | null>,
+): Promise<void> {
+  const newest = new Map(items.toSorted((a, b) => a.version - b.version).map((item) => [item.id, item]));
+  // One order for every writer, or two batches could deadlock.
+  const rows = [...newest.values()]
+    .sort((a, b) => (a.id < b.id ? -1 : 1))
+    .map((item) => ({ id: item.id, version: item.version, record: encode(item), ...columnsOf(item) }));
+  if (rows[0] === undefined) {
+    return;
+  }
+  const assignments = Object.keys(rows[0]).map((column) => sql`${sql(column)} = excluded.${sql(column)}`);
+  await sql`
+    insert into ${sql(table)} as kept ${sql(rows)}
+    on conflict (id) do update set ${sql`,`.join(assignments)}, stored_at = now()
+    where kept.version <= excluded.version`;
+}
+
+export function storeTenants(sql: Sql, tenants: readonly TenantRecord[]): Promise<void> {
+  return keepNewest(sql, "tenant", tenants, () => ({}));
+}
+
+export function storeScans(sql: Sql, scans: readonly ScanRecord[]): Promise<void> {
+  return keepNewest(sql, "scan", scans, ({ tenant, domain, status, deleted, summary, createdAt }) => ({
+    tenant,
+    domain,
+    status,
+    deleted,
+    createdAt,
+    risk: status === "completed" && summary !== undefined ? Math.round(summary.riskScore) : null,
+  }));
+}
+
+export function storeSweeps(sql: Sql, sweeps: readonly SweepRecord[]): Promise<void> {
+  return keepNewest(sql, "sweep", sweeps, ({ tenant, startedAt }) => ({ tenant, createdAt: startedAt }));
+}
+
+export async function storeAlerts(database: Database, alerts: readonly AlertRecord[], erased: string[]): Promise<void> {
+  await database.begin(async (sql) => {
+    // An erasure waits for the writes under way, and the next ones see it.
+    if (erased.length > 0) {
+      await sql`select pg_advisory_xact_lock(hashtext('gateway erasure'))`;
+      await sql`insert into erased_alert select unnest(${erased}::text[]) on conflict do nothing`;
+      await sql`delete from alert where id = any(${erased}::text[])`;
+    } else {
+      await sql`select pg_advisory_xact_lock_shared(hashtext('gateway erasure'))`;
+    }
+    const ids = alerts.map(({ id }) => id);
+    const gone = await sql<{ id: string }[]>`select id from erased_alert where id = any(${ids}::text[])`;
+    const goneIds = new Set(gone.map(({ id }) => id));
+    const kept = alerts.filter(({ id }) => !goneIds.has(id));
+    await keepNewest(sql, "alert", kept, ({ tenant, source, state, confidence, lastSeen }) => ({
+      tenant,
+      source,
+      sourceHash: sha256(source),
+      state,
+      confidence,
+      lastSeen,
+    }));
+  });
+}

@@ -1,0 +1,71 @@
+import { getConnInfo } from "@hono/node-server/conninfo";
+import type { Context, MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { HTTPException } from "hono/http-exception";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { Client } from "../../shared/bus/client.ts";
+import { isOutage } from "../../shared/database/database.ts";
+import { codeOf, InputError, NotFound, Unavailable } from "../../shared/errors.ts";
+import type { CoreContext } from "../../shared/runtime/service.ts";
+import type { GatewaySettings } from "../../shared/settings/gateway.ts";
+import { callerAddress } from "./access/address.ts";
+import { type Caller, callerOf } from "./access/tokens.ts";
+import { type Call, Refusal } from "./api/operation.ts";
+
+/** Whatever is sent in a body must also fit one message. */
+export const MOST_JSON_BYTES = 900_000;
+
+/** For a request with no token. Its tenant is one that cannot exist, so it would see nothing by mistake either. */
+export const nobody: Caller = { name: "public", tenant: "" };
+
+export function limitBody(maxSize: number, remedy: string): MiddlewareHandler {
+  return bodyLimit({
+    maxSize,
+    onError: () => {
+      throw new Refusal(413, `The body is over the limit of ${maxSize / 1e6} MB. ${remedy}`);
+    },
+  });
+}
+
+/** What every route does first and last: tell who is calling, and put an error into words. */
+export class Reception {
+  readonly context: CoreContext;
+  readonly settings: GatewaySettings;
+
+  constructor(context: CoreContext, settings: GatewaySettings) {
+    this.context = context;
+    this.settings = settings;
+  }
+
+  callerOf(tokenHash: string): Promise<Caller | undefined> {
+    return callerOf(this.context.sql, this.settings.SPOOR_API_TOKENS, tokenHash);
+  }
+
+  call(c: Context, caller: Caller): Call {
+    const peer = getConnInfo(c).remote.address ?? "";
+    const address = callerAddress(peer, c.req.header("x-forwarded-for"), this.settings.SPOOR_TRUSTED_PROXIES);
+    return { ...this.context, client: new Client(this.context.bus), caller, address };
+  }
+
+  explain(error: unknown): { status: ContentfulStatusCode; message: string } {
+    if (error instanceof InputError) {
+      const status = error instanceof Refusal ? error.status : error instanceof NotFound ? 404 : 400;
+      return { status, message: error.message };
+    }
+    if (error instanceof HTTPException) {
+      return {
+        status: error.status,
+        message: error.message || "This request came from another site, and was refused.",
+      };
+    }
+    if (codeOf(error) === "NUL_CHARACTER") {
+      return { status: 400, message: "The request holds a NUL character. Remove it." };
+    }
+    if (isOutage(error)) {
+      const cause = error instanceof Unavailable ? error.message : "The database does not answer.";
+      return { status: 503, message: `${cause} A change may still be applied; look before you repeat it.` };
+    }
+    this.context.log.error({ err: error }, "request failed");
+    return { status: 500, message: "Something went wrong on our side. The gateway's log has the details." };
+  }
+}
