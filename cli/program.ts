@@ -4,11 +4,14 @@ import { alertsCommand } from "./commands/alerts.ts";
 import { blacklistCommand } from "./commands/blacklist.ts";
 import { credsCommand } from "./commands/creds.ts";
 import { decodeCommand } from "./commands/decode.ts";
+import { deliveriesCommand, reportCommand } from "./commands/deliveries.ts";
+import { demoCommand } from "./commands/demo.ts";
 import { diffCommand } from "./commands/diff.ts";
 import { dlqCommand } from "./commands/dlq.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { edgeCommand } from "./commands/edge.ts";
 import { extractCommand } from "./commands/extract.ts";
+import { jobsCommand } from "./commands/jobs.ts";
 import { keysCommand } from "./commands/keys.ts";
 import { matchCommand } from "./commands/match.ts";
 import { nodeCommand } from "./commands/node.ts";
@@ -19,12 +22,14 @@ import { runCommand } from "./commands/run.ts";
 import { scanCommand } from "./commands/scan.ts";
 import { statusCommand } from "./commands/status.ts";
 import { sweepCommand } from "./commands/sweep.ts";
-import { tenantCommand } from "./commands/tenant.ts";
 import { taxonomyCommand } from "./commands/taxonomy.ts";
+import { tenantCommand } from "./commands/tenant.ts";
+import { tokenCommand } from "./commands/token.ts";
 import { upCommand } from "./commands/up.ts";
 
 /** Every start loads these files, so each imports what is heavy (parsers, browsers, PDF) inside its action. */
 const commands: readonly ((program: Command) => void)[] = [
+  demoCommand,
   scanCommand,
   diffCommand,
   taxonomyCommand,
@@ -39,6 +44,10 @@ const commands: readonly ((program: Command) => void)[] = [
   keysCommand,
   upCommand,
   runCommand,
+  deliveriesCommand,
+  reportCommand,
+  tokenCommand,
+  jobsCommand,
   statusCommand,
   nodeCommand,
   dlqCommand,

@@ -7,6 +7,7 @@ import { type CoreServiceName, coreServiceNames } from "../../streams/declare.ts
 import { parsedBy } from "../options.ts";
 import { print, printJson, progress, table } from "../output.ts";
 import { withSystem } from "../system.ts";
+import { ownerReplayCommands, pointInTime } from "./replay-owners.ts";
 
 const start = z.union(
   [
@@ -14,7 +15,7 @@ const start = z.union(
       .string()
       .regex(/^[1-9]\d*$/)
       .transform(Number),
-    z.union([z.iso.datetime({ offset: true }), z.iso.date()]).transform((text) => new Date(text)),
+    pointInTime,
   ],
   { error: "use a sequence number, a date (UTC) or a time such as 2026-03-01T09:00:00Z" },
 );
@@ -62,4 +63,5 @@ export function replayCommand(program: Command): void {
     .option("--dry-run", "only count")
     .option("--json", "print JSON")
     .action(replayOneStream);
+  ownerReplayCommands(replay);
 }
