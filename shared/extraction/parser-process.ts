@@ -10,6 +10,12 @@ export interface ParseJob {
   readonly settings: ExtractionSettings;
 }
 
+export interface ParseReply {
+  /** Not in the first reply, which says that the process is ready. */
+  readonly extraction?: Extraction;
+  readonly heldBytes: number;
+}
+
 /**
  * A process that reads one file at a time. It is not a thread, since only a process can be held to a memory limit that
  * counts buffers, can crash in native code alone, and can be kept from the node's credentials.
@@ -18,7 +24,7 @@ export class ParserProcess {
   readonly #child: ChildProcess;
   readonly #settings: ExtractionSettings;
   #hasEnded = false;
-  #onReply: (reply: Extraction) => void = () => undefined;
+  #onReply: (reply: Extraction | undefined) => void = () => undefined;
   #stopReason: string | undefined;
 
   private constructor(settings: ExtractionSettings) {
@@ -37,7 +43,13 @@ export class ParserProcess {
       this.#hasEnded = true;
       this.#onReply({ unreadable: this.#stopReason ?? reason });
     };
-    this.#child.on("message", (reply: Extraction) => this.#onReply(reply));
+    this.#child.on("message", ({ extraction, heldBytes }: ParseReply) => {
+      // What one large file leaves behind must not count against the next.
+      if (heldBytes > (megabytes * 1024 * 1024) / 2 && extraction !== undefined) {
+        this.stop();
+      }
+      this.#onReply(extraction);
+    });
     this.#child.on("exit", (_, signal) => end(signal));
     this.#child.on("error", () => this.stop());
     this.#child.on("close", () => end());
@@ -45,7 +57,7 @@ export class ParserProcess {
 
   static async start(settings: ExtractionSettings): Promise<ParserProcess> {
     const parser = new ParserProcess(settings);
-    if ("unreadable" in (await parser.#reply())) {
+    if ((await parser.#reply()) !== undefined) {
       throw new Failure("A parsing process could not start. Check the memory that is free, and SPOOR_PARSE_MEMORY_MB.");
     }
     return parser;
@@ -60,7 +72,9 @@ export class ParserProcess {
     const timer = setTimeout(() => this.stop(`it could not be read in ${seconds} s`), seconds * 1000);
     const job: ParseJob = { bytes, charset, settings: this.#settings };
     this.#child.send(job);
-    return this.#reply().finally(() => clearTimeout(timer));
+    const extraction = await this.#reply();
+    clearTimeout(timer);
+    return extraction ?? { unreadable: "the parser gave no answer" };
   }
 
   stop(reason?: string): void {
@@ -68,7 +82,7 @@ export class ParserProcess {
     this.#child.kill("SIGKILL");
   }
 
-  #reply(): Promise<Extraction> {
+  #reply(): Promise<Extraction | undefined> {
     return new Promise((resolve) => {
       this.#onReply = resolve;
     });

@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { extract } from "./extract.ts";
-import type { ParseJob } from "./parser-process.ts";
+import type { ParseJob, ParseReply } from "./parser-process.ts";
 
 new Worker(new URL("./watchdog.worker.js", import.meta.url), { workerData: Number(process.argv[2]) }).unref();
 
@@ -12,10 +12,14 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
 process.on("unhandledRejection", () => undefined);
 process.on("disconnect", () => process.exit());
 
+function reply(fields: Omit<ParseReply, "heldBytes">): void {
+  process.send?.({ ...fields, heldBytes: process.memoryUsage.rss() });
+}
+
 process.on("message", ({ bytes, charset, settings }: ParseJob) => {
   extract(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), settings, charset).then(
-    (extraction) => process.send?.(extraction),
+    (extraction) => reply({ extraction }),
     () => process.exit(1),
   );
 });
-process.send?.({ ready: true });
+reply({});

@@ -1,6 +1,8 @@
 import type { Span } from "./candidates.ts";
 
 const REACH = 200;
+const MOST_LOCAL_READINGS = 40;
+const MOST_DOMAIN_READINGS = 10;
 
 function bracketed(words: string): string {
   return String.raw`[[({<] ?(?:${words}) ?[\])}>]`;
@@ -47,9 +49,11 @@ function locals(before: string): Side[] {
   // Letter spacing hides where a word starts, and a line may end in the middle of an address or just before one.
   const starts = [...written.matchAll(spaced === undefined ? /^|(?<=\n)/g : /\w/g)].map(({ index }) => index);
   const gap = before.length - before.lastIndexOf(written) - written.length;
-  return starts.flatMap((start) =>
-    spelled(written.slice(start)).map((value) => ({ length: written.length - start + gap, value })),
-  );
+  return starts
+    .slice(-MOST_LOCAL_READINGS)
+    .flatMap((start) =>
+      spelled(written.slice(start)).map((value) => ({ length: written.length - start + gap, value })),
+    );
 }
 
 function domains(after: string): Side[] {
@@ -59,7 +63,8 @@ function domains(after: string): Side[] {
   const ends = [...written.matchAll(spaced === undefined ? / +\. |\.?\n/g : / /g)].map(({ index }) => index);
   return [...ends, written.length]
     .flatMap((length) => spelled(written.slice(0, length)).map((value) => ({ length, value })))
-    .filter(({ value }) => /\.[a-z]{2,}$/.test(value));
+    .filter(({ value }) => /\.[a-z]{2,7}$/.test(value))
+    .slice(0, MOST_DOMAIN_READINGS);
 }
 
 /** The addresses that may be meant around an at sign: spelled out, spaced, letter-spaced or wrapped. */

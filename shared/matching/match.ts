@@ -31,7 +31,7 @@ export interface MatchOptions {
 
 const FIELD_ORDER: readonly Field[] = ["name", "email", "phone", "iban", "taxCode"];
 /** These bound the work on a document that repeats one value without end. */
-const MOST_PLACES_A_SHARED_IDENTIFIER = 200;
+const MOST_PLACES_A_VALUE = 200;
 const NEIGHBOURS = 20;
 
 /** Each customer whose data stands in the document, once, with the first place that has their best confidence. */
@@ -39,7 +39,7 @@ export function matchDocument(document: ExtractedDocument, index: RosterIndex, o
   const search = new IdentifierSearch(index);
   const best = new Map<string, Match>();
   for (const { text, locate } of passagesOf(document, options.name)) {
-    const sightings = withinBounds(search.sightingsIn(text), options.mostSharers);
+    const sightings = withinBounds(search.sightingsIn(text));
     const sightingsOf = groupByHolder(sightings);
     const seen = new Map<string, number>();
     for (const sighting of sightings) {
@@ -84,15 +84,12 @@ function confidenceOf(
   return own.field === "phone" ? "low" : "medium";
 }
 
-function withinBounds(sightings: IdentifierSighting[], mostSharers: number): IdentifierSighting[] {
+function withinBounds(sightings: IdentifierSighting[]): IdentifierSighting[] {
   const counts = new Map<string, number>();
-  return sightings.filter(({ value, holders }) => {
-    if (holders.length <= mostSharers) {
-      return true;
-    }
+  return sightings.filter(({ value }) => {
     const count = (counts.get(value) ?? 0) + 1;
     counts.set(value, count);
-    return count <= MOST_PLACES_A_SHARED_IDENTIFIER;
+    return count <= MOST_PLACES_A_VALUE;
   });
 }
 

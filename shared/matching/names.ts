@@ -7,6 +7,7 @@ import type { Sighting } from "./sightings.ts";
 
 const MOST_PART_LETTERS = 48;
 const MOST_WORDS_BETWEEN = 3;
+const MOST_CHARACTERS_BETWEEN = 300;
 /** What may stand inside one part of a name: De Luca, D'Angelo, D''Angelo in SQL, Gior-⏎dano, R o s s i. */
 const JOINT = /^[\s'`´ʼ.-]{1,4}$/;
 
@@ -18,14 +19,24 @@ function isLetter(text: string, at: number): boolean {
   return at >= 0 && at < text.length && foldLetter(text.charCodeAt(at)) !== null;
 }
 
+/** Marks the characters of each e-mail address. Where one has several readings, those that all of them share. */
+function addressMarks(text: string): Uint8Array {
+  const marks = new Uint8Array(text.length);
+  let last = { start: 0, end: 0 };
+  forEachAddress(text, ({ start, end }) => {
+    if (start < last.end && end > last.start) {
+      last = { start: Math.max(start, last.start), end: Math.min(end, last.end) };
+    } else {
+      marks.fill(1, last.start, last.end);
+      last = { start, end };
+    }
+  });
+  return marks.fill(1, last.start, last.end);
+}
+
 /** The whole words of a stretch, outside e-mail addresses. */
 function wordsIn(text: string, stretch: Span): Word[] {
-  const addresses: Span[] = [];
-  forEachAddress(text.slice(stretch.start, stretch.end), ({ start, end }) => {
-    addresses.push({ start: stretch.start + start, end: stretch.start + end });
-  });
-  // Where a line's end leaves doubt about an address, the shortest reading hides the fewest words.
-  const certain = addresses.filter((span) => !addresses.some((other) => isStrictlyInside(other, span)));
+  const inAddress = addressMarks(text.slice(stretch.start, stretch.end));
   const words: Word[] = [];
   for (let at = stretch.start; at < stretch.end; at += 1) {
     if (isLetter(text, at) && !isLetter(text, at - 1)) {
@@ -33,16 +44,12 @@ function wordsIn(text: string, stretch: Span): Word[] {
       while (isLetter(text, at)) {
         at += 1;
       }
-      if (!certain.some((address) => start >= address.start && start < address.end)) {
+      if (inAddress[start - stretch.start] === 0) {
         words.push({ start, end: at, letters: foldName(text.slice(start, at)) });
       }
     }
   }
   return words;
-}
-
-function isStrictlyInside(inner: Span, outer: Span): boolean {
-  return inner.start >= outer.start && inner.end <= outer.end && inner.end - inner.start < outer.end - outer.start;
 }
 
 /** Whether a word only seems to end here, because it is hyphenated at the end of a line. */
@@ -93,7 +100,7 @@ export class NameSearch {
         for (const there of others) {
           const [first, second] = here.start < there.start ? [here, there] : [there, here];
           const span = { start: first.start, end: second.end };
-          if (test(first, second) && this.#adjoin(first, second) && this.#is(one, here) && this.#is(other, there)) {
+          if (this.#adjoin(first, second) && test(first, second) && this.#is(one, here) && this.#is(other, there)) {
             return { ...span, field: "name", value: `${this.#at(first)} ${this.#at(second)}` };
           }
         }
@@ -111,9 +118,12 @@ export class NameSearch {
   }
 
   #adjoin(first: Span, second: Span): boolean {
+    if (first.end > second.start || second.start - first.end > MOST_CHARACTERS_BETWEEN) {
+      return false;
+    }
     const between = this.#text.slice(first.end, second.start).split(/[\s,;|]+/);
     const words = between.filter((chunk) => /[\p{L}\d]/u.test(chunk));
-    return first.end <= second.start && words.length <= MOST_WORDS_BETWEEN;
+    return words.length <= MOST_WORDS_BETWEEN;
   }
 
   #is({ mac }: Fingerprint, span: Span): boolean {
