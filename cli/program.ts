@@ -20,6 +20,7 @@ import { replayCommand } from "./commands/replay.ts";
 import { rosterCommand } from "./commands/roster.ts";
 import { runCommand } from "./commands/run.ts";
 import { scanCommand } from "./commands/scan.ts";
+import { siteCommand } from "./commands/site.ts";
 import { statusCommand } from "./commands/status.ts";
 import { sweepCommand } from "./commands/sweep.ts";
 import { taxonomyCommand } from "./commands/taxonomy.ts";
@@ -44,6 +45,7 @@ const commands: readonly ((program: Command) => void)[] = [
   keysCommand,
   upCommand,
   runCommand,
+  siteCommand,
   deliveriesCommand,
   reportCommand,
   tokenCommand,
