@@ -2,7 +2,8 @@ import { mkdtemp, rm, symlink } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Worker } from "tesseract.js";
+import type { Line, Worker } from "tesseract.js";
+import { byPosition, type PageText, type Run, secondReading } from "./page-lines.ts";
 
 /** A page or a document with more text than this is not a scan, so its pictures are left unread. */
 export const MOST_TEXT_OF_A_SCAN = 500;
@@ -10,7 +11,7 @@ export const MOST_TEXT_OF_A_SCAN = 500;
 let engine: Promise<Worker> | undefined;
 
 async function startEngine(): Promise<Worker> {
-  const { createWorker, OEM } = await import("tesseract.js");
+  const { createWorker, OEM, PSM } = await import("tesseract.js");
   const require = createRequire(import.meta.url);
   const models = {
     eng: require.resolve("@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz"),
@@ -23,16 +24,34 @@ async function startEngine(): Promise<Worker> {
       await symlink(model, join(langPath, `${language}.traineddata.gz`));
     }
     const options = { langPath, cacheMethod: "none", errorHandler: () => undefined };
-    return await createWorker(Object.keys(models), OEM.LSTM_ONLY, options);
+    const worker = await createWorker(Object.keys(models), OEM.LSTM_ONLY, options);
+    // The default takes a page for one block of text, and finds nothing at all in a ruled table.
+    await worker.setParameters({ tessedit_pageseg_mode: PSM.AUTO });
+    return worker;
   } finally {
     await rm(langPath, { recursive: true });
   }
 }
 
+function runsOf({ words, baseline, rowAttributes }: Line): Run[] {
+  return words.map(({ text, bbox }) => ({
+    // The at sign is easily taken for these.
+    text: text.trim().replace(/(?<=\w)(?:[©®]|\(@|@[©®])(?=[\w-]+\.[a-z]{2})/g, "@"),
+    direction: 0,
+    x: bbox.x0,
+    y: -baseline.y0,
+    // Short of the truth, so that two words are never taken for one.
+    width: bbox.x1 - bbox.x0 - rowAttributes.rowHeight / 5,
+    size: rowAttributes.rowHeight,
+  }));
+}
+
 /** The text in a picture, in Italian or English. The engine starts on first use, and lasts as long as the process. */
-export async function recognize(picture: Buffer): Promise<string> {
+export async function recognize(picture: Buffer): Promise<PageText> {
   engine ??= startEngine();
-  const { data } = await (await engine).recognize(picture, { rotateAuto: true });
-  // The at sign is the character that it most often takes for another.
-  return data.text.replace(/(?<=\w)(?:[©®]|\(@|@[©®])(?=[\w-]+\.[a-z]{2})/g, "@");
+  const { data } = await (await engine).recognize(picture, { rotateAuto: true }, { blocks: true });
+  const lines = (data.blocks ?? []).flatMap(({ paragraphs }) => paragraphs).flatMap((paragraph) => paragraph.lines);
+  const runs = lines.flatMap(runsOf).filter((run) => run.text !== "");
+  const text = byPosition(runs);
+  return { text, again: secondReading(runs, text) };
 }

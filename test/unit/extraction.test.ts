@@ -154,6 +154,15 @@ test("a member keeps its place, and one that is damaged spoils no other", async 
   expect(document.unread).toEqual([{ place: ["inner.zip", "broken.pdf"], reason: "it is a damaged pdf" }]);
 });
 
+test("a compressed tar gives each member", async () => {
+  const header = Buffer.alloc(512);
+  header.write("dati/elenco.txt");
+  header.write(Buffer.byteLength(RECORD).toString(8).padStart(11, "0"), 124);
+  header.write("ustar", 257);
+  const archive = Buffer.concat([header, Buffer.from(RECORD)], 2048);
+  expect(await locations(gzipSync(archive))).toEqual(["dati/elenco.txt › line 1"]);
+});
+
 describe("PDF", () => {
   const others = Array.from({ length: 30 }, (_, at) => `Altra Persona ${at}`);
 
@@ -181,6 +190,20 @@ describe("PDF", () => {
     ],
   ])("a record is found %s", async (_, draw) => {
     expect(await found(pdfOf(draw))).toEqual({ N: "high" });
+  });
+
+  test("a ruled table in a picture keeps its rows", async () => {
+    const draw = (pdf) => {
+      for (const [row, name] of ["Sara Costa", "Ada Verdi", "Ivo Gialli", "Eva Neri"].entries()) {
+        const top = 10 + row * 25;
+        pdf.text(name, 15, top + 8).text(`020000000${row + 1}`, 205, top + 8);
+        pdf.rect(10, top, 190, 25).rect(200, top, 190, 25).stroke();
+      }
+    };
+    const { pages } = await new PDFParse({ data: await pdfOf(draw, { size: [400, 130], margin: 0 }) }).getScreenshot({
+      scale: 3,
+    });
+    expect((await documentOf(pages[0].data)).pieces[0].text).toContain("Ada Verdi\t0200000002\n");
   });
 
   test("a picture and a scanned page are read by OCR", async () => {

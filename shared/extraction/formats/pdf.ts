@@ -5,7 +5,7 @@ import type { PDFDocumentProxy, PDFPageProxy } from "pdfjs-dist";
 import { z } from "zod";
 import { asCell } from "../layout.ts";
 import { MOST_TEXT_OF_A_SCAN, recognize } from "../ocr.ts";
-import { byDrawingOrder, byPosition, type Run, runOf } from "../pdf-lines.ts";
+import { byPosition, type PageText, type Run, runOf, secondReading } from "../page-lines.ts";
 import { encrypted, type Reading } from "../reading.ts";
 import type { Format } from "../source.ts";
 
@@ -62,24 +62,23 @@ async function looksScanned(page: PDFPageProxy, textLength: number): Promise<boo
   return area >= LEAST_SCAN_AREA || (textLength === 0 && fnArray.length > LEAST_OUTLINES);
 }
 
-async function scannedText(parser: PDFParse, page: PDFPageProxy): Promise<string> {
+async function scannedText(parser: PDFParse, page: PDFPageProxy): Promise<PageText> {
   const { width, height } = page.getViewport({ scale: 1 });
   const scale = Math.min(SCAN_PIXELS / Math.max(width, height), 300 / 72);
   const { pages } = await parser.getScreenshot({ partial: [page.pageNumber], scale, imageDataUrl: false });
   return recognize(Buffer.from(pages[0]?.data ?? []));
 }
 
-/** A page's text, and a second reading of it where it has columns whose lines the first interleaves. */
-async function readPage(parser: PDFParse, page: PDFPageProxy): Promise<{ text: string; asDrawn: string }> {
+async function readPage(parser: PDFParse, page: PDFPageProxy): Promise<PageText> {
   const runs = await textRuns(page);
   const shown = byPosition(runs);
   const annotations = await annotationRuns(page, runs);
   const text = annotations.length === 0 ? shown : byPosition([...runs, ...annotations]);
   if (await looksScanned(page, shown.length)) {
-    return { text: `${text}\n${await scannedText(parser, page)}`.trimStart(), asDrawn: "" };
+    const scanned = await scannedText(parser, page);
+    return { text: `${text}\n${scanned.text}`.trimStart(), again: scanned.again };
   }
-  const asDrawn = shown.includes("\t") ? byDrawingOrder(runs) : shown;
-  return { text, asDrawn: asDrawn.replace(/\s/g, "") === shown.replace(/\s/g, "") ? "" : asDrawn };
+  return { text, again: secondReading(runs, shown) };
 }
 
 async function readPages(parser: PDFParse, file: PDFDocumentProxy, reading: Reading): Promise<void> {
@@ -88,9 +87,9 @@ async function readPages(parser: PDFParse, file: PDFDocumentProxy, reading: Read
     const step = `page ${number}`;
     try {
       const page = await file.getPage(number);
-      const { text, asDrawn } = await readPage(parser, page);
+      const { text, again } = await readPage(parser, page);
       reading.add(text, step, number > 1 ? { continues: true } : {});
-      secondReadings.set(step, asDrawn);
+      secondReadings.set(step, again);
       page.cleanup();
     } catch {
       reading.skip("it is damaged", step);

@@ -18,7 +18,9 @@ export const picture: Format = {
   matches: ({ head, isText }) =>
     SIGNATURES.some((signature) => head.startsWith(signature)) || (!isText && /^(?:BM|RIFF.{4}WEBP)/s.test(head)),
   async read({ bytes, head }, reading) {
-    reading.add(await recognize(bytes));
+    const { text, again } = await recognize(bytes);
+    reading.add(text);
+    reading.add(again);
     if (isTiffOfSeveralPages(bytes, head)) {
       reading.skip("only the first page of a TIFF is read", "page 2");
     }

@@ -10,6 +10,12 @@ export interface Run {
   readonly size: number;
 }
 
+export interface PageText {
+  readonly text: string;
+  /** A second reading, where the page has columns whose lines the first interleaves. */
+  readonly again: string;
+}
+
 /** In font sizes. */
 const SAME_LINE = 0.5;
 const WORD_GAP = 0.12;
@@ -66,7 +72,11 @@ export function byPosition(runs: readonly Run[]): string {
     .join("\n");
 }
 
-/** The page as it was drawn, which keeps a sentence whole where it wraps within a column or a cell. */
-export function byDrawingOrder(runs: readonly Run[]): string {
-  return intoLines(runs).map(joined).join("\n").replaceAll("\t", " ");
+/**
+ * The page in the runs' own order, which keeps a sentence whole where it wraps within a column or a cell. Empty where
+ * that adds nothing to `shown`, the page by position.
+ */
+export function secondReading(runs: readonly Run[], shown: string): string {
+  const text = shown.includes("\t") ? intoLines(runs).map(joined).join("\n").replaceAll("\t", " ") : shown;
+  return text.replace(/\s/g, "") === shown.replace(/\s/g, "") ? "" : text;
 }
