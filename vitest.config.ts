@@ -1,8 +1,8 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/{unit,integration,e2e}/**/*.test.ts"],
+    include: [mode === "faults" ? "test/faults/*.test.ts" : "test/{unit,integration,e2e,faults}/**/*.test.ts"],
     globalSetup: "test/support/build.ts",
     maxWorkers: 2,
     // These end a test that hangs. No test measures speed.
@@ -11,4 +11,4 @@ export default defineConfig({
     expect: { poll: { timeout: 90_000, interval: 50 } },
     env: { AWS_EC2_METADATA_DISABLED: "true" },
   },
-});
+}));

@@ -32,6 +32,13 @@ function createApp(reception: Reception): Hono {
         referrerPolicy: "same-origin",
       }),
     )
+    .use(async (c, next) => {
+      await next();
+      // The rest of a refused body is never read, so its connection cannot carry another request.
+      if (c.res.status === 413) {
+        c.header("connection", "close");
+      }
+    })
     .route("/", publicRoutes(reception))
     .route("/", apiRoutes(reception))
     .route("/", consoleRoutes(reception));

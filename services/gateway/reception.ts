@@ -1,6 +1,5 @@
 import { getConnInfo } from "@hono/node-server/conninfo";
-import type { Context, MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { Client } from "../../shared/bus/client.ts";
@@ -12,20 +11,11 @@ import { callerAddress } from "./access/address.ts";
 import { type Caller, callerOf } from "./access/tokens.ts";
 import { type Call, Refusal } from "./api/operation.ts";
 
-/** Whatever is sent in a body must also fit one message. */
-export const MOST_JSON_BYTES = 900_000;
+// The driver's and the server's.
+const NUL_CODES = ["NUL_CHARACTER", "22021"];
 
 /** For a request with no token. Its tenant is one that cannot exist, so it would see nothing by mistake either. */
 export const nobody: Caller = { name: "public", tenant: "" };
-
-export function limitBody(maxSize: number, remedy: string): MiddlewareHandler {
-  return bodyLimit({
-    maxSize,
-    onError: () => {
-      throw new Refusal(413, `The body is over the limit of ${maxSize / 1e6} MB. ${remedy}`);
-    },
-  });
-}
 
 /** What every route does first and last: tell who is calling, and put an error into words. */
 export class Reception {
@@ -58,7 +48,7 @@ export class Reception {
         message: error.message || "This request came from another site, and was refused.",
       };
     }
-    if (codeOf(error) === "NUL_CHARACTER") {
+    if (NUL_CODES.includes(codeOf(error) ?? "")) {
       return { status: 400, message: "The request holds a NUL character. Remove it." };
     }
     if (isOutage(error)) {

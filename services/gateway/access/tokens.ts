@@ -24,7 +24,7 @@ function toRecord({ name, tenant, createdAt, revokedAt }: Row): TokenRecord {
 /** Tokens are compared by their hashes, so the time that it takes tells nothing of one. */
 export async function callerOf(sql: Sql, configured: readonly string[], hash: string): Promise<Caller | undefined> {
   if (configured.some((secret) => sha256(secret) === hash)) {
-    return { name: `settings:${hash.slice(0, 6)}`, tenant: undefined };
+    return { name: `operator:${hash.slice(0, 6)}`, tenant: undefined };
   }
   const [row] = await sql<Row[]>`select * from token where hash = ${hash} and revoked_at is null`;
   return row && { name: row.name, tenant: row.tenant ?? undefined };

@@ -2,7 +2,8 @@ import { type Context, Hono } from "hono";
 import { sha256 } from "../../../shared/bus/chunks.ts";
 import { InputError } from "../../../shared/errors.ts";
 import type { Caller } from "../access/tokens.ts";
-import { limitBody, MOST_JSON_BYTES, nobody, type Reception } from "../reception.ts";
+import { readBody } from "../body.ts";
+import { nobody, type Reception } from "../reception.ts";
 import * as alerts from "./alerts.ts";
 import * as blacklist from "./blacklist.ts";
 import * as cookies from "./cookies.ts";
@@ -74,7 +75,7 @@ export const operations: readonly Operation[] = [
 type Authenticated = { Variables: { caller: Caller } };
 
 async function bodyOf(c: Context): Promise<object> {
-  const text = await c.req.text();
+  const text = await (await readBody(c)).text();
   try {
     const body: unknown = JSON.parse(text || "{}");
     if (typeof body === "object" && body !== null && !Array.isArray(body)) {
@@ -120,15 +121,8 @@ export function apiRoutes(reception: Reception): Hono<Authenticated> {
     c.set("caller", caller);
     await next();
   });
-  const limit = limitBody(MOST_JSON_BYTES, "Send it in parts.");
   for (const operation of operations.filter(({ access }) => access !== "public")) {
-    // An upload is counted as it streams to disk.
-    app.on(
-      operation.method,
-      operation.path,
-      (c, next) => (operation.upload ? next() : limit(c, next)),
-      serve(operation),
-    );
+    app.on(operation.method, operation.path, serve(operation));
   }
   app.get("/api/openapi.json", (c) => c.json(openApiDocument(operations)));
   app.all("/api/*", (c) => c.json({ error: "There is no such route. /api/openapi.json lists them." }, 404));

@@ -10,7 +10,8 @@ import { readSettings } from "../../../shared/settings/read.ts";
 import { eraseCustomers as erase, sendRoster } from "../../../shared/sweeps/roster-sending.ts";
 import { rosterSize } from "../../../streams/roster.ts";
 import { token } from "../../../streams/subjects.ts";
-import { operation, Refusal, type ScopedCall } from "./operation.ts";
+import { type Bytes, upTo } from "../body.ts";
+import { operation, type ScopedCall } from "./operation.ts";
 
 const MOST_REFUSALS = 200;
 
@@ -23,29 +24,16 @@ const imported = z.object({
 });
 type Imported = z.infer<typeof imported>;
 
-async function* upTo(
-  megabytes: number,
-  body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-): AsyncIterable<Uint8Array> {
-  let bytes = 0;
-  for await (const piece of body) {
-    bytes += piece.length;
-    if (bytes > megabytes * 1e6) {
-      throw new Refusal(413, `The roster is over the limit of ${megabytes} MB. Send it in parts.`);
-    }
-    yield piece;
-  }
-}
-
 /** A workbook cannot be read as it arrives, so the roster waits in a private folder for as long as its import takes. */
-async function importRoster(tenant: string, body: Parameters<typeof upTo>[1], call: ScopedCall): Promise<Imported> {
+async function importRoster(tenant: string, body: Bytes, call: ScopedCall): Promise<Imported> {
   const folder = await mkdtemp(join(tmpdir(), "spoor-upload-"));
   const path = join(folder, "roster");
   const refusals: Imported["refusals"] = [];
   const onRefusal = (refusal: Imported["refusals"][number]): unknown =>
     refusals.length < MOST_REFUSALS && refusals.push(refusal);
   try {
-    await pipeline(upTo(readSettings(gatewaySettings, call.env).SPOOR_UPLOAD_MAX_MB, body), createWriteStream(path));
+    const mostBytes = readSettings(gatewaySettings, call.env).SPOOR_UPLOAD_MAX_MB * 1e6;
+    await pipeline(upTo(mostBytes, body, "Send the roster in parts."), createWriteStream(path));
     return { ...(await sendRoster(call.client, call.keys, { tenant, path, onRefusal })), refusals };
   } catch (error) {
     if (error instanceof InputError) {

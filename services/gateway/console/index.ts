@@ -7,7 +7,8 @@ import { NotFound } from "../../../shared/errors.ts";
 import { recordAudit } from "../access/audit.ts";
 import { SIGN_IN_SECONDS, signIn, signOut, tokenHashOf } from "../access/sign-ins.ts";
 import type { Caller } from "../access/tokens.ts";
-import { limitBody, type Reception } from "../reception.ts";
+import { readForm } from "../body.ts";
+import type { Reception } from "../reception.ts";
 import { alertPages } from "./alerts.ts";
 import { deliveryPages } from "./deliveries.ts";
 import { frame, type Page, policy } from "./layout.ts";
@@ -61,8 +62,8 @@ export function consoleRoutes(reception: Reception): Hono<SignedIn> {
   });
 
   app.get("/", async (c) => ((await signedIn(c)) ? c.redirect("/console") : c.html(frame(signInPage))));
-  app.post("/console/sign-in", limitBody(10_000, "Send the token alone."), async (c) => {
-    const tokenHash = sha256(String((await c.req.parseBody()).token).trim());
+  app.post("/console/sign-in", async (c) => {
+    const tokenHash = sha256(String((await readForm(c)).get("token")).trim());
     const caller = await reception.callerOf(tokenHash);
     if (caller === undefined) {
       return c.html(frame(signInPage, undefined, { error: "That token is unknown, or has been revoked." }), 401);

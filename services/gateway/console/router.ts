@@ -3,7 +3,8 @@ import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { InputError } from "../../../shared/errors.ts";
 import type { Caller } from "../access/tokens.ts";
 import { type Call, Refusal } from "../api/operation.ts";
-import { limitBody, MOST_JSON_BYTES, type Reception } from "../reception.ts";
+import { readForm } from "../body.ts";
+import type { Reception } from "../reception.ts";
 import { frame, type Page } from "./layout.ts";
 
 const NOTICE_COOKIE = "spoor_notice";
@@ -51,11 +52,9 @@ export class ConsoleRouter {
   /** Where the action refuses its input, `again` is shown with the reason. */
   form(path: string, again: Render, act: Act, { withFile = false } = {}): void {
     const mostBytes = Math.min(MOST_FORM_FILE_BYTES, this.#reception.settings.SPOOR_UPLOAD_MAX_MB * 1e6);
-    const limit = withFile
-      ? limitBody(mostBytes, "Import a file of this size with `spoor roster import`.")
-      : limitBody(MOST_JSON_BYTES, "Send less at once.");
-    this.app.post(path, limit, async (c) => {
-      const view = this.#view(c, await c.req.formData().catch(() => new FormData()));
+    const remedy = "Import a file of this size with `spoor roster import`.";
+    this.app.post(path, async (c) => {
+      const view = this.#view(c, await (withFile ? readForm(c, mostBytes, remedy) : readForm(c)));
       try {
         const outcome = await act(view);
         if ("body" in outcome) {

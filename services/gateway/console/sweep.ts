@@ -71,7 +71,10 @@ const sweepPage: Render = async ({ params, query, call }) => {
       ${funnel(sweep, path)}
       ${figures([
         ["Customers searched", `${count(coverage.searched)} of ${count(coverage.customers)}`],
-        ["Downloaded", `${(totals.bytes / 1e6).toFixed(1)} MB`],
+        [
+          "Downloaded",
+          totals.bytes < 1e6 ? `${Math.ceil(totals.bytes / 1e3)} kB` : `${count(Math.round(totals.bytes / 1e6))} MB`,
+        ],
         ["Search cost", `$${(search?.cost ?? 0).toFixed(2)}`],
       ])}
       <div class="actions"><a class="button" href="${tenantPath}/alerts">Triage alerts</a>${controls(sweep, path)}</div>

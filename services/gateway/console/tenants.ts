@@ -46,7 +46,7 @@ function rosterCard(path: string, customers: number, neverSearched: number): Mar
 
 function sweepCard(path: string, tenant: TenantView, { field }: View): Markup {
   const { search, budget, nextSweepAt } = tenant;
-  const modes = { staged: "Staged: one stage after another", streaming: "Streaming: all stages at once" };
+  const modes = { staged: "Stage by stage", streaming: "Streaming" };
   return html`
     <form class="card" method="post" action="${path}/sweeps">
       <h2>New sweep</h2>
