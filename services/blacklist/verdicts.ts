@@ -4,6 +4,7 @@ import { InputError } from "../../shared/errors.ts";
 import type { CoreContext, Envelope } from "../../shared/runtime/service.ts";
 import { readSettings } from "../../shared/settings/read.ts";
 import { sweepSettings } from "../../shared/settings/sweep.ts";
+import { inBatches } from "../../shared/sweeps/batches.ts";
 import { describeTarget } from "../../shared/sweeps/blacklist-targets.ts";
 import { canonicalUrl } from "../../shared/sweeps/urls.ts";
 import type { explainUrl } from "../../streams/blacklist.ts";
@@ -54,7 +55,9 @@ export async function filterUrls({ sweepId, tenant, reuse, urls }: FilterOrder, 
       : verdictOn(fetched[index], mostAgeMs);
     return { number, result };
   });
-  await publish(compose(verdicts, {}, { sweepId, urls: judged }, messageId));
+  for await (const batch of inBatches(judged, judged.length)) {
+    await publish(compose(verdicts, {}, { sweepId, urls: batch }, `${messageId} ${batch[0]?.number} ${batch.length}`));
+  }
   await countDrops(
     sql,
     dropping.filter((entry) => entry !== undefined),
@@ -62,7 +65,7 @@ export async function filterUrls({ sweepId, tenant, reuse, urls }: FilterOrder, 
 }
 
 export function failUrls({ sweepId, urls }: FilterOrder, context: CoreContext & Envelope, reason: string) {
-  const result: Verdict = { verdict: "failed", reason };
+  const result: Verdict = { verdict: "failed", reason: reason.slice(0, 300) };
   const judged = urls.map(({ number }) => ({ number, result }));
   return context.publish(compose(verdicts, {}, { sweepId, urls: judged }, context.messageId));
 }

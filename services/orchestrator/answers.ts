@@ -65,7 +65,8 @@ export function urlPage(
     const rows = await sql<Row[]>`
       select page.* from unnest(${outcome === undefined ? STATES : [outcome]}::text[]) as wanted, lateral (
         select number as cursor, url, state, reason, entry, alerts from url
-        where sweep_id = ${record.id} and state = wanted and number > ${rowAfter(after)} order by number limit ${limit}
+        where sweep_id = ${record.id} and state <= wanted and (state, number) > (wanted, ${rowAfter(after)})
+        order by state, number limit ${limit}
       ) as page
       order by cursor limit ${limit}`;
     return pageOf(rows, limit, ({ url, state, reason, entry, alerts }) => ({

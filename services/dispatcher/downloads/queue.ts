@@ -8,7 +8,7 @@ import { type Download, downloadLeases } from "../../../streams/documents.ts";
 import { downloaded, type FetchResult } from "../../../streams/sweep-work.ts";
 import { type Ending, issueLease, type Lease, type LeaseKind } from "../leases/lease.ts";
 
-const URLS_A_LEASE = 32;
+const URLS_A_LEASE = 64;
 const MOST_ATTEMPTS = 3;
 /** A sweep does not wait longer than this for one host. */
 const LONGEST_RETRY_SECONDS = 600;

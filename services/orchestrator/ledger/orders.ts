@@ -15,9 +15,9 @@ import { takeWaiting, type UrlRow, urlsIn } from "./urls.ts";
 
 /** How many URLs a sweep has out at each stage, and in one message. The windows keep memory flat at any size. */
 const PACING = {
-  filtering: { window: 4000, batch: 250 },
-  downloading: { window: 4000, batch: 500 },
-  matching: { window: 800, batch: 100 },
+  filtering: { window: 4000, batch: 1000 },
+  downloading: { window: 4000, batch: 1000 },
+  matching: { window: 1600, batch: 200 },
 };
 
 function idsOf({ record }: Ledger): { sweepId: string; tenant: string } {

@@ -118,13 +118,17 @@ export async function moveUrls<Result extends { number: number }>(
     where url.number = move.number`;
 }
 
-/** Hands the oldest waiting rows to their stage. */
+/**
+ * Hands the oldest waiting rows to their stage. The state is written as a range so that only its own index gives the
+ * order; with `=`, the planner may walk the primary key through every row of the sweep.
+ */
 export async function takeWaiting(ledger: Ledger, { waiting, out }: Step, most: number): Promise<UrlRow[]> {
   const { sql, record } = ledger;
   const rows = await sql<UrlRow[]>`
     update url set state = ${out}
     where number = any(array(
-      select number from url where sweep_id = ${record.id} and state = ${waiting} order by number limit ${most}
+      select number from url where sweep_id = ${record.id} and state between ${waiting} and ${waiting}
+      order by state, number limit ${most}
     ))
     returning number, url, job, reason, entry`;
   count(ledger, waiting, -rows.length);
