@@ -3,7 +3,13 @@ import type { Sql } from "../../shared/database/database.ts";
 import { parseInput } from "../../shared/errors.ts";
 import type { CoreContext, Envelope } from "../../shared/runtime/service.ts";
 import { type Page, pageOf } from "../../shared/sweeps/batches.ts";
-import { describeTarget, parseTarget, type Target, targetsCovering } from "../../shared/sweeps/blacklist-targets.ts";
+import {
+  describeTarget,
+  parseTarget,
+  siteOf,
+  type Target,
+  targetsCovering,
+} from "../../shared/sweeps/blacklist-targets.ts";
 import { isFirstTime, storable } from "../../shared/sweeps/storing.ts";
 import { shortKey } from "../../shared/sweeps/urls.ts";
 import type { addToBlacklist, BlacklistEntry, listBlacklist, removeFromBlacklist } from "../../streams/blacklist.ts";
@@ -80,13 +86,23 @@ export async function listEntries(
   return pageOf(rows, limit, toEntry);
 }
 
-/** For each canonical URL, the entries that cover it, the narrowest first. One round trip for the whole batch. */
+/** Most of a URL's candidates are prefixes, and few sites have any. */
+async function sitesWithPrefixes(sql: Sql, urls: readonly string[]): Promise<Set<string>> {
+  const rows = await sql<{ site: string }[]>`
+    select site from unnest(${[...new Set(urls.map(siteOf))]}::text[]) as site, lateral (
+      select from entry where kind = 'prefix' and split_part(value, '/', 1) = site limit 1
+    ) as one`;
+  return new Set(rows.map(({ site }) => site));
+}
+
+/** For each canonical URL, the entries that cover it, the narrowest first. Two round trips for the whole batch. */
 export async function entriesCovering(
   sql: Sql,
   tenant: string | undefined,
   urls: readonly string[],
 ): Promise<BlacklistEntry[][]> {
-  const candidates = urls.map((url) => targetsCovering(url).map(describeTarget));
+  const prefixed = await sitesWithPrefixes(sql, urls);
+  const candidates = urls.map((url) => targetsCovering(url, prefixed.has(siteOf(url))).map(describeTarget));
   const names = [...new Set(candidates.flat())];
   const keysOf = (single: boolean) => names.filter((name) => name.startsWith("url ") === single).map(shortKey);
   const rows = await sql<Row[]>`

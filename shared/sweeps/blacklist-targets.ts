@@ -48,12 +48,13 @@ export function parseTarget({ kind, value }: Target): Target {
   return { kind, value: kind === "domain" ? url.hostname : withoutScheme(canonical) };
 }
 
-/**
- * Every entry that would cover a URL, the narrowest first. A prefix ends where a step of the path does, so that
- * `/docs` covers `/docs/a` but not `/docs-private`; a domain covers its subdomains.
- */
-export function targetsCovering(canonical: string): Target[] {
-  const whole = withoutScheme(canonical);
+/** The host and port, with which a prefix's value begins. */
+export function siteOf(canonical: string): string {
+  return canonical.split("/", 3)[2] ?? "";
+}
+
+/** A prefix ends where a step of the path does, so that `/docs` covers `/docs/a` but not `/docs-private`. */
+function prefixesOf(whole: string): string[] {
   const [path = ""] = whole.split(/[?#]/, 1);
   const prefixes = new Set<string>();
   for (const { index } of [...path.matchAll(/\//g)].slice(0, MOST_PREFIX_STEPS)) {
@@ -62,13 +63,22 @@ export function targetsCovering(canonical: string): Target[] {
     }
     prefixes.add(path.slice(0, index + 1));
   }
-  const host = path.slice(0, path.indexOf("/")).replace(/:\d+$/, "");
+  return [...prefixes.add(path)].reverse();
+}
+
+function domainsOf(site: string): string[] {
+  const host = site.replace(/:\d+$/, "");
   const labels = isIP(host) > 0 ? [host] : host.split(".");
-  const domains = labels.slice(0, Math.max(1, labels.length - 1)).map((_, index) => labels.slice(index).join("."));
+  return labels.slice(0, Math.max(1, labels.length - 1)).map((_, index) => labels.slice(index).join("."));
+}
+
+/** Every entry that would cover a URL, the narrowest first. Prefixes may be left out for a site that has none. */
+export function targetsCovering(canonical: string, withPrefixes = true): Target[] {
+  const whole = withoutScheme(canonical);
   return [
     { kind: "url", value: whole },
-    ...[...prefixes.add(path)].reverse().map((value): Target => ({ kind: "prefix", value })),
-    ...domains.map((value): Target => ({ kind: "domain", value })),
+    ...(withPrefixes ? prefixesOf(whole) : []).map((value): Target => ({ kind: "prefix", value })),
+    ...domainsOf(siteOf(canonical)).map((value): Target => ({ kind: "domain", value })),
   ];
 }
 

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { unescape as unescapeLeniently } from "node:querystring";
 
 export const MOST_URL_LENGTH = 4096;
@@ -33,6 +33,9 @@ export function canonicalUrl(text: string): string | undefined {
 
 /** The same for any order of the parameters. The order found is kept for the request, since a server may mind it. */
 export function withSortedParameters(canonical: string): string {
+  if (!canonical.includes("&")) {
+    return canonical;
+  }
   const nameOf = (parameter: string): string => parameter.split("=", 1)[0] ?? "";
   const byName = (one: string, other: string): number =>
     Number(nameOf(one) > nameOf(other)) - Number(nameOf(one) < nameOf(other));
@@ -43,7 +46,7 @@ export function withSortedParameters(canonical: string): string {
 
 /** A short key for an index, in a form that PostgreSQL takes as a `uuid`. */
 export function shortKey(text: string): string {
-  const hex = createHash("sha256").update(text).digest("hex");
+  const hex = hash("sha256", text);
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20, 32)}`;
 }
 

@@ -11,6 +11,7 @@ create table entry (
 );
 -- Each URL is tried against several prefixes and domains, which are few among millions of single URLs.
 create index on entry (key) where kind <> 'url';
+create index on entry (split_part(value, '/', 1)) where kind = 'prefix';
 create index on entry (tenant) where kind = 'domain';
 create index on entry (expires_at) where expires_at is not null;
 
