@@ -90,8 +90,8 @@ function rowsOf(text: string, file: string): { rows: Record<string, unknown>[]; 
 /** Reads the list of cookies that a site declares, as CSV or JSON. */
 export function parseDeclaration(text: string, file: string): DeclaredCookie[] {
   const { rows, firstNumber, noun } = rowsOf(text, file);
-  if (text.trim() === "") {
-    throw new InputError(`${file} is empty. It needs the columns name, category and lifetime.`);
+  if (rows.length === 0 && !/^\s*[[{]|name|nom|cookie/i.test(text)) {
+    throw new InputError(`${file} lists no cookie. Its first line must hold the headings: name, category, lifetime.`);
   }
   return rows.flatMap((row, index) => {
     const where = `${file}, ${noun} ${index + firstNumber}`;

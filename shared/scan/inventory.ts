@@ -62,7 +62,9 @@ function passesOf(group: readonly Seen<unknown>[]): Pass[] {
 /** A home-made banner's record has a name of its own. It shows itself by coming with an answer, and stating it. */
 function recordsChoice(name: string, group: Group<{ value: string }>): boolean {
   const values = new Set(group.map(({ data }) => data.value));
-  const statesIt = values.size > 1 && [...values].every((value) => STATES_A_CHOICE.test(value));
+  // A lone 1 or `true` says too little.
+  const tells = values.size > 1 || !/^(\d|true)$/.test(group[0].data.value);
+  const statesIt = tells && [...values].every((value) => STATES_A_CHOICE.test(value));
   return !passesOf(group).includes("no-choice") && (NAMES_A_CHOICE.test(name) || statesIt);
 }
 

@@ -57,5 +57,5 @@ export const taxonomy: CoreActor = {
       return { entries: entries.slice(Number(cursor), end), cursor: end < entries.length ? String(end) : undefined };
     }),
   ],
-  timers: [{ name: "import the cookie database", everyMs: 10_000, run: syncWhenDue }],
+  timers: [{ name: "import the cookie database", everyMs: 3000, run: syncWhenDue }],
 };

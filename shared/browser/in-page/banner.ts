@@ -10,6 +10,7 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
   }
   const CONTROLS = "button, a, [role=button], [onclick], input[type=button], input[type=submit]";
   const SWITCHES = "input[type=checkbox], [role=switch], [role=checkbox]";
+  const LINK = "a[href]:not([href='#'], [href^='javascript:'])";
   const LONGEST_BANNER = 6000;
   const shadows = new WeakMap<Element, ShadowRoot>();
   let shownBeforeSettings = new Set<Element>();
@@ -100,8 +101,7 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
   function bannerAround({ element, role }: Control): Element | undefined {
     const chain = ancestors(element).filter((ancestor) => ancestor.querySelectorAll("*").length < 1500);
     const overlays = chain.filter(isOverlay);
-    const leadsAway =
-      element instanceof HTMLAnchorElement && !/^(#|javascript:|$)/.test(element.getAttribute("href") ?? "");
+    const leadsAway = element.matches(LINK);
     const container = overlays.at(-1) ?? chain.slice(0, 3).find((near) => says(wording.cookies, plain(proseOf(near))));
     if (container === undefined || (overlays.length === 0 && (role === "acknowledge" || leadsAway))) {
       return undefined;
@@ -126,7 +126,7 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
         return { controls: controls.filter(({ element }) => parts.has(element)), hinted: true };
       }
     }
-    const buttons = controls.filter(({ element, role }) => role === "other" && !element.matches("a"));
+    const buttons = controls.filter(({ element, role }) => role === "other" && !element.matches(LINK));
     const hinted = buttons.slice(-30).some((control) => {
       const banner = bannerAround({ ...control, role: "acknowledge" });
       return (
@@ -151,7 +151,7 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
     const { controls, hinted } = find();
     return {
       hinted,
-      buttons: controls.map(({ label, role, element }) => ({ label, role, link: element.matches("a") })),
+      buttons: controls.map(({ label, role, element }) => ({ label, role, link: element.matches(LINK) })),
     };
   };
 
@@ -162,7 +162,7 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
       : find().controls;
     const fitting = controls.filter((control) => control.role === role);
     const rank = ({ element, label }: Control): number =>
-      Number(says(wording.everything, plain(label))) + 2 * Number(!element.matches("a[href^='/'], a[href^='http']"));
+      Number(says(wording.everything, plain(label))) + 2 * Number(!element.matches(LINK));
     const button = fitting.sort((a, b) => rank(b) - rank(a))[0]?.element;
     if (button === undefined) {
       return false;

@@ -27,6 +27,8 @@ export function installClock(bridge: Bridge): void {
   const SHORTEST_REPEAT_MS = 50;
   const LONG_JUMP_MS = 200;
   const MOST_POLLS = 3;
+  // Before a long jump the page gets to draw, in case it is waiting for that.
+  const MOST_FRAMES = 2;
   const wait = window.setTimeout.bind(window);
   const cancel = window.clearTimeout.bind(window);
   const nextFrame = window.requestAnimationFrame.bind(window);
@@ -36,6 +38,7 @@ export function installClock(bridge: Bridge): void {
   const requestsBy = new Map<string, number>();
   const channel = new MessageChannel();
   let skew = 0;
+  let frames = 0;
   let requests = 0;
   let horizon = { id: -1, at: 0 };
   let staying = false;
@@ -76,7 +79,10 @@ export function installClock(bridge: Bridge): void {
       cancel(Number(id));
     }
     if (typeof timer.handler === "function") {
+      const before = requests;
       Reflect.apply(timer.handler, window, timer.args);
+      // A poller that goes on in real time must not keep the other timers waiting.
+      requests = isPoller(timer) ? before : requests;
     } else {
       hold(sleep(20), 20);
       wait(String(timer.handler));
@@ -161,15 +167,14 @@ export function installClock(bridge: Bridge): void {
   async function runTimers(): Promise<Progress> {
     const began = realNow();
     let progress: Progress = "idle";
-    let frames = 0;
+
     for (let next = nextDue(); next !== undefined; next = nextDue()) {
       const [id, timer] = next;
       const before = activity();
-      if (timer.due - now() > LONG_JUMP_MS && frames < 3) {
+      if (timer.due - now() > LONG_JUMP_MS && frames < MOST_FRAMES) {
         frames += 1;
         await frame();
-      }
-      if (timers.has(id) && activity() === before) {
+      } else {
         skew += Math.max(0, timer.due - now());
         try {
           fire(id, timer);
@@ -178,12 +183,11 @@ export function installClock(bridge: Bridge): void {
         }
         await task();
         progress = "ran";
+        if (activity() !== before) {
+          requestsBy.set(nameOf(timer), (requestsBy.get(nameOf(timer)) ?? 0) + 1);
+        }
       }
-      if (activity() !== before) {
-        requestsBy.set(nameOf(timer), (requestsBy.get(nameOf(timer)) ?? 0) + 1);
-        return "busy";
-      }
-      if (holds.size > 0 || realNow() - began > 500) {
+      if (activity() !== before || holds.size > 0 || realNow() - began > 500) {
         return "busy";
       }
     }
@@ -201,7 +205,10 @@ export function installClock(bridge: Bridge): void {
       await Promise.race([Promise.all(holds), sleep(500)]);
       return "busy";
     }
-    horizon = horizon.id === id ? horizon : { id, at: now() + horizonMs };
+    if (horizon.id !== id) {
+      horizon = { id, at: now() + horizonMs };
+      frames = 0;
+    }
     staying = stay;
     hurrying = true;
     return runTimers().finally(() => {
