@@ -191,19 +191,22 @@ export class PageVisit {
       return false;
     }
     const answered = sight.platform !== undefined && (await holds(this.#tab, sight.platform.answered));
-    if (answered && (browsing.choice !== "no-choice" || !visible)) {
+    const undecided = browsing.choice === "no-choice";
+    // Once a choice is made, a box in the page's flow is a placeholder or a settings form. A banner may come back.
+    const isLeftover = !undecided && !sight.floating && refusalOn(sight.buttons) !== "offered";
+    if (isLeftover || (answered && !(undecided && visible))) {
       return false;
     }
     this.#asked = true;
     const accept = browsing.work.round === "crawl";
     const wanted = accept ? "accepted" : "rejected";
-    if (browsing.choice === "no-choice") {
+    if (undecided) {
       await this.#photograph();
       await this.#endObservation();
       this.#observer = new Observer(this.#tab, browsing.collectors, browsing.reported);
     }
     const { platform, attempted, confirmed } = await choose(this.#tab, sight, accept);
-    if (confirmed || (attempted && browsing.choice === "no-choice")) {
+    if (confirmed || (attempted && undecided)) {
       browsing.choice = confirmed || accept ? wanted : "unclear";
     }
     this.#banner ??= {

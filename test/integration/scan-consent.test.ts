@@ -162,6 +162,11 @@ describe.concurrent("home-made banners", () => {
     expectClean(await scanSite("framed", page), "custom");
   });
 
+  test("a blocked video's placeholder is not taken for the banner", async () => {
+    const placeholder = `<div class="consent-video">This video needs cookies. <button onclick="answer(true)">Accept</button></div>`;
+    expectClean(await scanSite("video", site(bar(english)) + placeholder + script("show()")), "custom");
+  });
+
   test("a site that decides on the server is seen after the choice", async () => {
     const page = ({ headers: { cookie = "" } }) => ({
       headers: cookie.includes("pick=yes") ? { "set-cookie": "_ga=1;Path=/" } : {},

@@ -26,10 +26,10 @@ export async function choose(tab: Tab, sight: Sight, accept: boolean): Promise<O
     const rule = await tryAutoconsent(tab, sight.frame, accept);
     platform ??= rule?.toLowerCase();
     attempted ||= rule !== undefined;
-    confirmed = rule !== undefined && (await bannerGoes(tab));
+    confirmed = rule !== undefined && (await bannerGoes(tab, sight));
   }
   if (!confirmed && sight.buttons.length > 0) {
-    const pressing = await byButtons(tab, accept);
+    const pressing = await byButtons(tab, sight, accept);
     attempted ||= pressing !== "no button";
     confirmed = pressing === "confirmed";
   }
@@ -48,8 +48,13 @@ async function eventually(tab: Tab, test: () => Promise<boolean>): Promise<boole
   return false;
 }
 
-function bannerGoes(tab: Tab): Promise<boolean> {
-  return eventually(tab, async () => (await look(tab)).frame === undefined && tab.usable);
+/** What remains may be a blocked video's placeholder, which asks for consent but is not the banner that was answered. */
+function bannerGoes(tab: Tab, before: Sight): Promise<boolean> {
+  return eventually(tab, async () => {
+    const now = await look(tab);
+    const isPlaceholder = before.floating && !now.floating;
+    return tab.usable && (now.frame === undefined || isPlaceholder);
+  });
 }
 
 async function byApi(tab: Tab, platform: Platform, accept: boolean): Promise<boolean> {
@@ -62,41 +67,44 @@ async function byApi(tab: Tab, platform: Platform, accept: boolean): Promise<boo
 
 type Pressing = "confirmed" | "ignored" | "no button";
 
-async function byButtons(tab: Tab, accept: boolean): Promise<Pressing> {
-  const direct: Role[] = accept ? ["accept", "acknowledge"] : ["reject", "save"];
-  const first = await pressAndConfirm(tab, direct, false);
-  if (first !== "no button" || accept || !(await press(tab, ["settings"], {}))) {
-    return first;
-  }
-  const opened = await eventually(tab, () => press(tab, direct, { secondLayer: true, focusOnly: true }));
-  return opened ? pressAndConfirm(tab, direct, true) : "no button";
+interface Manner {
+  /** Which way the switches are set before a choice is saved. */
+  readonly accept: boolean;
+  readonly secondLayer?: boolean;
+  readonly focusOnly?: boolean;
 }
 
-async function pressAndConfirm(tab: Tab, roles: readonly Role[], secondLayer: boolean): Promise<Pressing> {
-  const documents = tab.documents;
-  // A button that reloads the page can end the call before it answers.
-  if (!(await press(tab, roles, { secondLayer })) && tab.documents === documents) {
+async function byButtons(tab: Tab, sight: Sight, accept: boolean): Promise<Pressing> {
+  const direct: Role[] = accept ? ["accept", "acknowledge", "save"] : ["reject", "save"];
+  const first = await pressAndConfirm(tab, sight, direct, { accept });
+  if (first !== "no button" || !(await press(tab, ["settings"], { accept }))) {
+    return first;
+  }
+  const opened = await eventually(tab, () => press(tab, direct, { accept, secondLayer: true, focusOnly: true }));
+  return opened ? pressAndConfirm(tab, sight, direct, { accept, secondLayer: true }) : "no button";
+}
+
+async function pressAndConfirm(tab: Tab, sight: Sight, roles: readonly Role[], how: Manner): Promise<Pressing> {
+  if (!(await press(tab, roles, how))) {
     return "no button";
   }
-  if (await bannerGoes(tab)) {
+  if (await bannerGoes(tab, sight)) {
     return "confirmed";
   }
-  if (!(await press(tab, roles, { secondLayer, focusOnly: true }))) {
+  if (!(await press(tab, roles, { ...how, focusOnly: true }))) {
     return "ignored";
   }
   await tab.pressEnter();
-  return (await bannerGoes(tab)) ? "confirmed" : "ignored";
+  return (await bannerGoes(tab, sight)) ? "confirmed" : "ignored";
 }
 
-async function press(
-  tab: Tab,
-  roles: readonly Role[],
-  how: { secondLayer?: boolean; focusOnly?: boolean },
-): Promise<boolean> {
+async function press(tab: Tab, roles: readonly Role[], how: Manner): Promise<boolean> {
+  // The second layer may open in any frame.
+  const frames = how.secondLayer ? tab.frames : [(await look(tab)).frame].flatMap((frame) => frame ?? []);
   for (const role of roles) {
-    for (const frame of tab.frames) {
-      // No answer means that the press removed the frame.
-      if ((await tab.call(frame, z.boolean(), "press", role, how)) ?? !tab.frames.includes(frame)) {
+    for (const frame of frames) {
+      // A press that removes its frame or leaves the page ends the call with no answer.
+      if ((await tab.call(frame, z.boolean(), "press", role, how)) ?? (tab.usable && !how.secondLayer)) {
         return true;
       }
     }

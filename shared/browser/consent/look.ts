@@ -6,7 +6,7 @@ import type { Platform } from "./platforms/platform.ts";
 import { roles } from "./wording.ts";
 
 const button = z.object({ label: z.string(), role: z.enum([...roles, "other"]), link: z.boolean() });
-const found = z.object({ hinted: z.boolean(), buttons: z.array(button) });
+const found = z.object({ hinted: z.boolean(), floating: z.boolean(), buttons: z.array(button) });
 type Button = z.infer<typeof button>;
 
 /** What a page shows of a consent question. */
@@ -14,6 +14,8 @@ export interface Sight {
   readonly platform: Platform | undefined;
   /** The frame with something that looks like a banner. */
   readonly frame: Frame | undefined;
+  /** Whether it lies over the page, as banners do, or in its flow. */
+  readonly floating: boolean;
   /** Empty where its wording is not understood. */
   readonly buttons: readonly Button[];
 }
@@ -30,8 +32,14 @@ export async function look(tab: Tab): Promise<Sight> {
     tab.evaluate(tab.top, WHICH_PLATFORM, z.number()),
     ...tab.frames.map(async (frame) => ({ frame, ...(await tab.call(frame, found, "banner")) })),
   ]);
-  const best = frames.find(({ buttons = [] }) => buttons.length > 0) ?? frames.find(({ hinted }) => hinted);
-  return { platform: platforms[index], frame: best?.frame, buttons: best?.buttons ?? [] };
+  const understood = frames.filter(({ buttons = [] }) => buttons.length > 0);
+  const best = understood.find(({ floating }) => floating) ?? understood[0] ?? frames.find(({ hinted }) => hinted);
+  return {
+    platform: platforms[index],
+    frame: best?.frame,
+    floating: best?.floating ?? false,
+    buttons: best?.buttons ?? [],
+  };
 }
 
 /** A button whose words are not understood may be the refusal, so it keeps the banner from being accused. */

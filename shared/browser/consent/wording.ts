@@ -24,7 +24,7 @@ const languages: Record<string, Record<Role, string>> = {
   },
   italian: {
     reject:
-      "rifiut|neg[ao]\\b|non (accett|acconsent|consent)|senza (accettare|cookie)|no grazie|sol(o|tanto) .*(necessar|essenzial|tecnic)",
+      "rifiut|neg[ao]\\b|non (accett|acconsent|consent)|senza (accettare|cookie)|no grazie|sol(o|tanto) .*(necessar|essenzial|tecnic)|(necessari|essenziali|tecnici)$",
     save: "salva|conferma|(accetta|consenti) (i |la )?selezion",
     settings: "impostazioni|gestisci|personalizza|preferenze|opzioni|scegli",
     accept: "accett|acconsent|consenti\\b|daccordo|si\\b",
@@ -51,7 +51,7 @@ const languages: Record<string, Record<Role, string>> = {
   },
   spanish: {
     reject:
-      "rechaz|deneg|declinar|no (acept|permit|estoy|consient)|sin (aceptar|cookies)|no gracias|(solo|unicamente) .*(necesari|esencial|tecnic|imprescindible)",
+      "rechaz|deneg|declinar|no (acept|permit|estoy|consient)|sin (aceptar|cookies)|no gracias|(solo|unicamente) .*(necesari|esencial|tecnic|imprescindible)|(necesari[ao]s|esenciales)$",
     save: "guardar|(aceptar|permitir) (la )?seleccion",
     settings: "configura|ajustes|gestionar|personalizar|preferencias|opciones|administrar",
     accept: "acept|permitir|de acuerdo|consiento",
@@ -63,14 +63,23 @@ const languages: Record<string, Record<Role, string>> = {
 // Banners in these further languages are noticed, and left to autoconsent.
 const cookies = "cookie|kakor|evaste|cerez|ciastecz|\\bsutik|slapuk|sikdat|kupsis|kolacic|piskotk|бисквитк|куки";
 
+const everything = "\\b(all|tutt[io]|allen?|alles|tout|tous|tod[oa]s?)\\b";
+
+function wordsFor(role: Role): string {
+  const alternatives = Object.values(languages).map((language) => language[role]);
+  return `(^| )(${alternatives.join("|")})`;
+}
+
 export const wording: Wording = {
-  roles: roles.map((role) => {
-    const alternatives = Object.values(languages).map((language) => language[role]);
-    return [role, `(^| )(${alternatives.join("|")})`];
-  }),
+  roles: [
+    ["reject", wordsFor("reject")],
+    // "Accept all and save" saves no selection.
+    ["accept", `^(?=.*${everything}).*${wordsFor("accept")}`],
+    ...roles.slice(1).map((role): [Role, string] => [role, wordsFor(role)]),
+  ],
   cookies,
   topic:
     `${cookies}|tracking|tracker|traceur|tracciament|rastreo|consent|consenso|einwilligung|analytics|` +
     "your privacy|tua privacy|ihre privatsphare|votre vie privee|[ts]u privacidad",
-  everything: "\\b(all|tutt[io]|allen?|alles|tout|tous|tod[oa]s?)\\b",
+  everything,
 };

@@ -64,11 +64,17 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
     return !moving && (opacity === "0" || (position === "fixed" && outside && bottom > top));
   }
 
+  function floats(element: Element): boolean {
+    const isFramed = element === document.body;
+    const isDialog = element.matches("dialog, [role*=dialog], [aria-modal=true]");
+    return isFramed || isDialog || /fixed|sticky/.test(getComputedStyle(element).position);
+  }
+
   function isOverlay(element: Element): boolean {
-    const floats = /fixed|sticky/.test(getComputedStyle(element).position);
-    const isNamed = /cookie|consent|gdpr/i.test(`${element.id} ${element.getAttribute("class")} ${element.localName}`);
-    const isSmallFrame = element === document.body;
-    return floats || isNamed || isSmallFrame || element.matches("dialog, [role*=dialog], [aria-modal=true]");
+    return (
+      floats(element) ||
+      /cookie|consent|gdpr/i.test(`${element.id} ${element.getAttribute("class")} ${element.localName}`)
+    );
   }
 
   function proseOf(container: Element): string {
@@ -114,32 +120,41 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
   }
 
   /** The banner's controls, and whether there is one in words that are not understood. */
-  function find(): { controls: Control[]; hinted: boolean } {
+  function find(): { controls: Control[]; hinted: boolean; floating: boolean } {
     const elements = document.body === null || innerHeight < 20 ? [] : within(document.body);
     const texts = [document.body, ...elements.map(shadowOf)].map((root) => root?.textContent ?? "");
     const mentioned = elements.length > 0 && texts.some((text) => new RegExp(wording.topic, "i").test(plain(text)));
     const controls = mentioned ? elements.flatMap(asControl) : [];
-    for (const control of controls.filter(({ role }) => ["accept", "reject", "save", "acknowledge"].includes(role))) {
-      const banner = bannerAround(control);
-      if (banner !== undefined) {
-        const parts = new Set(within(banner));
-        return { controls: controls.filter(({ element }) => parts.has(element)), hinted: true };
-      }
+    const answers = controls.filter(({ role }) => ["accept", "reject", "save", "acknowledge"].includes(role));
+    const banners = [...new Set(answers.slice(0, 50).flatMap((control) => bannerAround(control) ?? []))];
+    // A blocked video's placeholder also asks for consent, so a box that floats comes first.
+    const floating = banners.find((candidate) => within(candidate).some(floats));
+    const banner = floating ?? banners[0];
+    if (banner !== undefined) {
+      const parts = new Set(within(banner));
+      return {
+        controls: controls.filter(({ element }) => parts.has(element)),
+        hinted: true,
+        floating: floating !== undefined,
+      };
     }
     const buttons = controls.filter(({ element, role }) => role === "other" && !element.matches(LINK));
     const hinted = buttons.slice(-30).some((control) => {
-      const banner = bannerAround({ ...control, role: "acknowledge" });
-      return (
-        banner !== undefined && plain(proseOf(banner)).length > 30 && says(wording.cookies, plain(proseOf(banner)))
-      );
+      const box = ancestors(control.element).some(floats) ? bannerAround(control) : undefined;
+      const prose = box === undefined ? "" : plain(proseOf(box));
+      return prose.length > 30 && says(wording.cookies, prose);
     });
-    return { controls: [], hinted };
+    return { controls: [], hinted, floating: hinted };
   }
 
-  function switchOff(button: Element): void {
+  function setSwitches(button: Element, on: boolean): void {
     const holder = ancestors(button).find((ancestor) => within(ancestor).some((part) => part.matches(SWITCHES)));
     for (const part of holder === undefined ? [] : within(holder)) {
-      if (part instanceof HTMLElement && part.matches(SWITCHES) && part.matches(":checked, [aria-checked=true]")) {
+      if (
+        part instanceof HTMLElement &&
+        part.matches(SWITCHES) &&
+        part.matches(":checked, [aria-checked=true]") !== on
+      ) {
         part.click();
       }
     }
@@ -148,15 +163,16 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
   const everyControl = (): Control[] => (document.body === null ? [] : within(document.body).flatMap(asControl));
 
   bridge.calls.banner = () => {
-    const { controls, hinted } = find();
+    const { controls, hinted, floating } = find();
     return {
       hinted,
+      floating,
       buttons: controls.map(({ label, role, element }) => ({ label, role, link: element.matches(LINK) })),
     };
   };
 
   /** With `focusOnly`, the scan then presses Enter, for a button that ignores a scripted click. */
-  bridge.calls.press = (role: Role, { secondLayer = false, focusOnly = false }): boolean => {
+  bridge.calls.press = (role: Role, { accept = false, secondLayer = false, focusOnly = false }): boolean => {
     const controls = secondLayer
       ? everyControl().filter(({ element }) => !shownBeforeSettings.has(element))
       : find().controls;
@@ -170,7 +186,7 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
     if (role === "settings") {
       shownBeforeSettings = new Set(everyControl().map(({ element }) => element));
     } else if (role === "save") {
-      switchOff(button);
+      setSwitches(button, accept);
     }
     button.focus();
     if (!focusOnly) {

@@ -21,6 +21,11 @@ function shown({ page, data }: Sighted): string[] {
   ];
 }
 
+/** Where one box offers a refusal, that is the site's banner, and the others are placeholders and the like. */
+function withoutRefusal(banners: Audit["banners"]): Audit["banners"] {
+  return banners.some(({ data }) => data.refusal === "offered") ? [] : banners;
+}
+
 export const noBanner: Rule = {
   name: "no-banner",
   title: "No consent banner",
@@ -48,7 +53,7 @@ export const noRejectOption: Rule = {
     // A mere notice is enough where nothing needs consent.
     const lacksOne = ({ data }: Sighted): boolean =>
       data.refusal === "absent" || (data.refusal === "notice" && consentNeeds(audit).length > 0);
-    return audit.banners
+    return withoutRefusal(audit.banners)
       .filter(lacksOne)
       .slice(0, 1)
       .map((banner) => ({
@@ -65,7 +70,7 @@ export const rejectBehindSettings: Rule = {
   name: "reject-behind-settings",
   title: "Refusing is harder than accepting",
   check: ({ banners }) =>
-    banners
+    withoutRefusal(banners)
       .filter(({ data }) => data.refusal === "behind-settings")
       .slice(0, 1)
       .map((banner) => ({

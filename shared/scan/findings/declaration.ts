@@ -69,7 +69,7 @@ export const wrongCategory: Rule = {
         subject: cookie.name,
         message: `The cookie ${cookie.name} is declared as ${entry?.category}, but its category is ${cookie.category}.`,
         evidence: [cookieEvidence(cookie)],
-        remedy: "Correct the declaration, or record the site's own use with `spoor taxonomy classify`.",
+        remedy: "Correct the declaration, or record the site's own use with the command spoor taxonomy classify.",
       }),
     ),
 };

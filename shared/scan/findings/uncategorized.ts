@@ -12,7 +12,7 @@ export const uncategorizedCookie: Rule = {
         subject: cookie.name,
         message: `The purpose of the cookie ${cookie.name} is not known, so a person has to judge whether it needs consent.`,
         evidence: [cookieEvidence(cookie)],
-        remedy: "Find out what it is for, and record that with `spoor taxonomy classify`.",
+        remedy: "Find out what it is for, and record that with the command spoor taxonomy classify.",
       }),
     ),
 };

@@ -12,7 +12,8 @@ export async function downloadDatabase(url: string, signal?: AbortSignal): Promi
     bodyTimeout: PATIENCE_MS,
   });
   try {
-    const response = await fetch(url, { dispatcher, signal });
+    // On Node 20, fetch refuses a signal whose listener limit has been lifted, as a service's has.
+    const response = await fetch(url, { dispatcher, signal: signal && AbortSignal.any([signal]) });
     if (!response.ok) {
       throw new Error(`it answered ${response.status}`);
     }
