@@ -28,6 +28,7 @@ export async function settle(tab: Tab, reach: Omit<Advance, "id">, deadline: num
 
 /** Does what wakes the trackers that wait for a sign of a person. */
 export async function stir(tab: Tab): Promise<void> {
-  await Promise.all([tab.moveMouse(200 + (tab.documents % 50), 200), tab.moveMouse(640, 400)]);
-  await tab.call(tab.top, z.unknown(), "stir");
+  if ((await tab.call(tab.top, z.boolean(), "stir")) || tab.frames.length > 1) {
+    await Promise.all([tab.moveMouse(200, 200), tab.moveMouse(640, 400)]);
+  }
 }

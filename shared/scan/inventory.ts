@@ -89,14 +89,14 @@ export function takeInventory({ scan, finalUrl, sightings }: Evidence, classify:
 
   const cookies = grouped(
     sightings.filter((seen) => seen.kind === "cookie"),
-    ({ key }) => key,
+    ({ data }) => [data.name, data.domain, data.path, data.partitioned].join(";"),
   ).map((group) => {
     const { writes: _, ...cookie } = (group.find(({ data }) => data.setter !== undefined) ?? group[0]).data;
     return { ...cookie, session: cookie.lifetimeSeconds === null, ...judge(cookie.name, cookie.domain, group) };
   });
   const storage = grouped(
     sightings.filter((seen) => seen.kind === "storage"),
-    ({ key }) => key,
+    ({ data }) => [data.origin, data.type, data.key].join(" "),
   ).map((group) => {
     const { writes: _, ...item } = group[0].data;
     return { ...item, ...judge(item.key, URL.parse(item.origin)?.hostname ?? scan.domain, group) };

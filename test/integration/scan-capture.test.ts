@@ -203,6 +203,7 @@ describe.concurrent("crawl", () => {
       {
         "maze/": html(links(...targets, `/${"x".repeat(255)}`, web.url("elsewhere"), web.url("branch"))),
         "maze/a": html(script(`document.body.insertAdjacentHTML('beforeend','<a href="/rendered">x</a>')`)),
+        "maze/rendered": html(script("localStorage.later=1;sessionStorage.later=1;indexedDB.open('later')")),
         "maze/to-a": redirect("/a"),
         "maze/app": html(links("#/two", "#!three") + script(`if(location.hash==='#/two'){${setCookie("routed")}}`)),
         "maze/out": redirect(web.url("elsewhere")),
@@ -229,6 +230,7 @@ describe.concurrent("crawl", () => {
       "/ / /a /app#!three /app#/one /app#/two /gone /leaves /listed /nag /rendered /usual".split(" "),
     );
     expect(names(report)).toEqual(["nagged", "on_added_host", "on_error_page", "routed"]);
+    expect(report.storage.map(({ type }) => type)).toEqual(["indexedDB", "localStorage", "sessionStorage"]);
     expect(report.hosts.filter(({ thirdParty }) => thirdParty)).toEqual([]);
     expect(web.requests.filter(({ site, path }) => site === "elsewhere" || path.startsWith("/private"))).toEqual([]);
     expect(report.coverage).toMatchObject({ stoppedBy: "frontier-empty", pagesLeft: 0 });

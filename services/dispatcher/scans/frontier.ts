@@ -6,9 +6,11 @@ import { clip } from "../../../shared/scan/text.ts";
 import { type Round, type Scope, sitemapParcel } from "../../../streams/scan-work.ts";
 import type { Change, Scan } from "./scan.ts";
 
+const require = createRequire(import.meta.url);
+
 // The package's own types describe an ES default export, which it does not have.
 const robotsParser: (url: string, text: string) => { isDisallowed(url: string, agent: string): boolean | undefined } =
-  createRequire(import.meta.url)("robots-parser");
+  require("robots-parser");
 
 export interface QueuedPage {
   readonly url: string;

@@ -51,11 +51,17 @@ export const storage: Collector = {
         write({ origin, type, key, value: newValue.slice(0, 100) });
       }
     };
-    const { session } = tab;
+    const { session, page } = tab;
+    let hasWorker = page.workers().length > 0;
+    const onWorker = (): void => {
+      hasWorker = true;
+    };
+    page.on("worker", onWorker);
     session.on("DOMStorage.domStorageItemAdded", onChange);
     session.on("DOMStorage.domStorageItemUpdated", onChange);
     session.on("DOMStorage.domStorageItemRemoved", onChange);
     signal.addEventListener("abort", () => {
+      page.off("worker", onWorker);
       session.off("DOMStorage.domStorageItemAdded", onChange);
       session.off("DOMStorage.domStorageItemUpdated", onChange);
       session.off("DOMStorage.domStorageItemRemoved", onChange);
@@ -66,7 +72,10 @@ export const storage: Collector = {
 
     return async () => {
       const origins = new Map(tab.frames.map((frame) => [frame.origin, frame]));
-      const found = await Promise.all([...origins.values()].map((frame) => tab.call(frame, held, "storage")));
+      // What was there already is read once a pass. After that, only a worker can change anything unseen.
+      hasWorker ||= tab.page.context().serviceWorkers().length > 0;
+      const unread = [...origins.values()].filter(({ origin }) => isNews(`origin ${origin}`) || hasWorker);
+      const found = await Promise.all(unread.map((frame) => tab.call(frame, held, "storage")));
       for (const item of found.flatMap((list) => list ?? [])) {
         if (isNews(`storage ${keyOf(item)}`) && !items.has(keyOf(item))) {
           items.set(keyOf(item), { ...item, writes: 0 });

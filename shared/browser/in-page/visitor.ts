@@ -3,6 +3,12 @@ import type { Bridge } from "./bridge.ts";
 /** Behaves as a visitor would: scrolls through the page, and lets it open no window. */
 export function installVisitor(bridge: Bridge): void {
   const MOST_STEPS = 25;
+  let listensToMouse = false;
+
+  bridge.intercept(EventTarget.prototype, "addEventListener", (proceed, _target, args) => {
+    listensToMouse ||= /^(mouse|pointer)(move|over|enter)$/.test(String(args[0]));
+    return proceed(...args);
+  });
 
   bridge.intercept(window, "open", (proceed, _self, args) => {
     const [address, target] = args;
@@ -26,7 +32,14 @@ export function installVisitor(bridge: Bridge): void {
     return element ?? page;
   }
 
-  bridge.calls.stir = async (): Promise<void> => {
+  function watchesMouse(): boolean {
+    const handlers = ["onmousemove", "onmouseover", "onmouseenter", "onpointermove", "onpointerover"];
+    const targets = [window, document, ...document.elementsFromPoint(innerWidth / 2, innerHeight / 2), document.body];
+    return listensToMouse || targets.some((target) => handlers.some((name) => target && Reflect.get(target, name)));
+  }
+
+  /** Tells whether the page would notice the mouse, which is costly to move. */
+  bridge.calls.stir = async (): Promise<boolean> => {
     const target = document.body ?? document;
     for (const type of ["wheel", "touchstart", "touchmove", "touchend"]) {
       target.dispatchEvent(new Event(type, { bubbles: true }));
@@ -44,5 +57,6 @@ export function installVisitor(bridge: Bridge): void {
     if (steps > 0) {
       await bridge.calls.frame?.();
     }
+    return watchesMouse();
   };
 }
