@@ -14,4 +14,3 @@ export const notifierSettings = z.object({
     "Wait after a mail's or webhook's first failure. It doubles each time, up to four hours, for a day",
   ),
 });
-export type NotifierSettings = z.output<typeof notifierSettings>;

@@ -58,7 +58,6 @@ export const coreSettings = z.object({
   SPOOR_S3_BUCKET_PREFIX: z.string().default("").describe("Put before each bucket's name"),
 });
 export type CoreSettings = z.output<typeof coreSettings>;
-export type ProcessSettings = z.output<typeof processSettings>;
 
 export const nodeSettings = z.object({
   SPOOR_LEAF_URL: z.string().optional().describe("The region's leaf, as `nats://USER:PASSWORD@HOST:PORT`"),
