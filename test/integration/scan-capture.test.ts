@@ -110,21 +110,6 @@ describe.concurrent("capture", () => {
     expect(findingsOf(report)).toContain("long-lifetime long");
   });
 
-  test("trackers that wait for a timer, a scroll or a movement are woken, and a time-out is not", async () => {
-    const report = await scanSite("lazy", {
-      "lazy/": html(`<div style="height:4000px"></div><p id="deep">deep</p><div style="height:4000px"></div>
-        ${script(`setTimeout(()=>document.head.append(Object.assign(document.createElement('script'),{src:'/late.js'})),7000);
-          const began=Date.now();setInterval(()=>{fetch('/poll')},100);setInterval(()=>{if(new Date()-began>4000){${setCookie("clocked")}}},250);
-          addEventListener('scroll',()=>{if(scrollY>2000){${setCookie("scrolled")}}});
-          addEventListener('mousemove',(event)=>{if(event.isTrusted)setTimeout(()=>{${setCookie("moved")}},1500)},{once:true});
-          new IntersectionObserver(([entry])=>{if(entry.isIntersecting){${setCookie("sighted")}}}).observe(deep);
-          setTimeout(()=>{const guard=setTimeout(()=>{${setCookie("timed_out")}},9000);fetch('/answer').then(()=>clearTimeout(guard))},500)`)}`),
-      "lazy/late.js": javascript(`setTimeout(()=>{${setCookie("chained")}},2000)`),
-    });
-    expect(names(report)).toEqual(["chained", "clocked", "moved", "scrolled", "sighted"]);
-    expect(report.pages[0].problem).toBeUndefined();
-  });
-
   test("an extended scan describes each page, and keeps its HTML and requests", async () => {
     const head = `<meta name="description" content="Fine goods"><meta property="og:title" content="Goods"><meta name="generator" content="Drupal 10">`;
     const report = await scanSite(
@@ -292,4 +277,20 @@ describe.concurrent("crawl", () => {
     });
     expect(report).toMatchObject({ status: "failed", error: expect.stringContaining("bot challenge from Cloudflare") });
   });
+});
+
+// On its own, since it polls without rest and must still settle.
+test("trackers that wait for a timer, a scroll or a movement are woken, and a time-out is not", async () => {
+  const report = await scanSite("lazy", {
+    "lazy/": html(`<div style="height:4000px"></div><p id="deep">deep</p><div style="height:4000px"></div>
+        ${script(`setTimeout(()=>document.head.append(Object.assign(document.createElement('script'),{src:'/late.js'})),7000);
+          const began=Date.now();setInterval(()=>{fetch('/poll')},100);setInterval(()=>{if(new Date()-began>4000){${setCookie("clocked")}}},250);
+          addEventListener('scroll',()=>{if(scrollY>2000){${setCookie("scrolled")}}});
+          addEventListener('mousemove',(event)=>{if(event.isTrusted)setTimeout(()=>{${setCookie("moved")}},1500)},{once:true});
+          new IntersectionObserver(([entry])=>{if(entry.isIntersecting){${setCookie("sighted")}}}).observe(deep);
+          setTimeout(()=>{const guard=setTimeout(()=>{${setCookie("timed_out")}},9000);fetch('/answer').then(()=>clearTimeout(guard))},500)`)}`),
+    "lazy/late.js": javascript(`setTimeout(()=>{${setCookie("chained")}},2000)`),
+  });
+  expect(names(report)).toEqual(["chained", "clocked", "moved", "scrolled", "sighted"]);
+  expect(report.pages[0].problem).toBeUndefined();
 });
