@@ -75,11 +75,12 @@ async function migrateFolder(sql: Sql, schemaTable: string, folder: string): Pro
     migrationPattern: `${folder.replace(/[*?[\]{}()!+@]/g, "\\$&")}/*.sql`,
     execQuery: async (query) => ({ rows: await sql.unsafe(query).simple().transform(false) }),
   });
-  const newest = Math.max(0, await migrator.getMaxVersion());
+  const newest = await migrator.getMaxVersion();
+  if (!(newest > 0)) {
+    throw new Error(`${folder} has no migrations. Install Spoor again.`);
+  }
   if ((await migrator.getDatabaseVersion()) > newest) {
     throw new Error("a newer Spoor has migrated it, and migrations only go forward. Run that version.");
   }
-  if (newest > 0) {
-    await migrator.migrate();
-  }
+  await migrator.migrate();
 }

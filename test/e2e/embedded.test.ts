@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { Bus } from "../../shared/bus/bus.ts";
 import { isRunning, pidOf } from "../../shared/processes.ts";
 import { spoor, startUp } from "../support/cli.ts";
 import { scratchFolder } from "../support/scratch.ts";
@@ -53,4 +54,15 @@ test("a wrong setting is named, with no stack trace", async () => {
   const { code, stderr } = await spoor(["up"], { ...env, SPOOR_ALLOW_PRIVATE: "localhost" });
   expect(code).toBe(2);
   expect(stderr).toBe("spoor: Invalid setting: SPOOR_ALLOW_PRIVATE.0: use CIDR ranges, such as 10.1.0.0/16\n");
+});
+
+test("a login that is issued while the system runs works at once", async () => {
+  const up = await startUp(env);
+  const { natsUrl: url } = JSON.parse((await spoor(["creds", "upstream", "--tenant", "acme", "--json"], env)).stdout);
+  const bus = await vi.waitFor(() => Bus.toHub({ url, name: "test" }), { timeout: 60_000 });
+  await bus.publish({ stream: "", subject: "spoor.sweep.request.acme", id: "1", data: Buffer.from('{"id": "s1"}') });
+  await bus.close();
+  const jobs = async () => (await spoor(["jobs", "--json"], env)).stdout;
+  await expect.poll(jobs).toContain('"id":"s1","tenant":"acme"');
+  await up.stop();
 });
