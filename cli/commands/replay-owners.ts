@@ -1,12 +1,14 @@
 // Replays that work from their owners' tables and blobs, and so also after the streams' messages have expired.
 import type { Command } from "commander";
 import { z } from "zod";
+import type { AlertConfidence } from "../../streams/alert.ts";
 import { readModelPart, rebuildReadModel } from "../../streams/gateway.ts";
 import { reclassifyScans } from "../../streams/scan.ts";
 import { token } from "../../streams/subjects.ts";
 import { rematchDocuments } from "../../streams/sweep.ts";
 import { parsedBy } from "../options.ts";
 import { print, printJson, progress, table } from "../output.ts";
+import { confidenceOption, tenantOption } from "../sweeps/input.ts";
 import { type System, withSystem } from "../system.ts";
 
 export const pointInTime = z
@@ -18,6 +20,7 @@ export const pointInTime = z
 interface Options {
   tenant?: string;
   since?: Date;
+  minConfidence?: AlertConfidence;
   dryRun?: boolean;
   json?: boolean;
 }
@@ -40,9 +43,9 @@ const reclassify: Job = async ({ client }, { tenant, since, dryRun = false }) =>
   return { result: { examined, changed }, text: `${headline}\n${table(rows, "  ")}`.trimEnd() };
 };
 
-async function rematch({ tenant = "default", since, dryRun, json }: Options): Promise<void> {
+async function rematch({ tenant = "default", since, minConfidence, dryRun, json }: Options): Promise<void> {
   const { finishSweep, requireCompleted } = await import("../sweeps/run.ts");
-  const request = { tenant, dryRun, since: since?.toISOString() };
+  const request = { tenant, minConfidence, dryRun, since: since?.toISOString() };
   requireCompleted(
     await withSystem(async (system) =>
       finishSweep(system, await system.client.command(rematchDocuments, {}, request), { json }),
@@ -87,7 +90,8 @@ export function ownerReplayCommands(replay: Command): void {
     .option("--tenant <id>", "only this tenant's", parsedBy(token))
     .option("--since <time>", "only scans since then", parsedBy(pointInTime));
   add("rematch", "match retained documents against today's roster, with no search and no download", rematch)
-    .option("--tenant <id>", "whose documents and roster", parsedBy(token), "default")
+    .addOption(tenantOption())
+    .addOption(confidenceOption())
     .option("--since <time>", "only documents scanned since then", parsedBy(pointInTime));
   add("read-model", "rebuild the gateway's read model from the services that own its records", printing(readModel));
 }

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import { z } from "zod";
+import type { z } from "zod";
 import { InputError } from "../../shared/errors.ts";
 import type { AlertConfidence } from "../../streams/alert.ts";
 import { token } from "../../streams/subjects.ts";
-import { listSweeps, rematchDocuments, showSweep, steerSweep, sweepMode } from "../../streams/sweep.ts";
+import { listSweeps, showSweep, steerSweep, sweepMode } from "../../streams/sweep.ts";
 import { parsedBy } from "../options.ts";
 import { note, print, printJson, table } from "../output.ts";
 import {
@@ -109,23 +109,6 @@ function addSubcommands(parent: Command): void {
         }),
       );
   }
-
-  parent
-    .command("rematch")
-    .description(
-      "match a tenant's retained documents against its roster of today, with no search or download; takes --dry-run",
-    )
-    .option("--since <time>", "only documents swept since then", parsedBy(z.coerce.date()))
-    .action(async ({ since }: { since?: Date }) => {
-      const { finishSweep, requireCompleted } = await import("../sweeps/run.ts");
-      const { tenant, dryRun, minConfidence } = options();
-      const request = { tenant, dryRun, minConfidence, since: since?.toISOString() };
-      requireCompleted(
-        await withSystem(async (system) =>
-          finishSweep(system, await system.client.command(rematchDocuments, {}, request), options()),
-        ),
-      );
-    });
 }
 
 export function sweepCommand(program: Command): void {

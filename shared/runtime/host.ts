@@ -27,7 +27,8 @@ export async function hostServices(
 ): Promise<Host> {
   const settings = readSettings(processSettings, env);
   const stopping = new AbortController();
-  setMaxListeners(0, stopping.signal);
+  // Every pull and timer listens. Zero would mean no limit too, but makes Node 20's fetch throw.
+  setMaxListeners(Number.MAX_SAFE_INTEGER, stopping.signal);
   giveUp?.addEventListener("abort", () => stopping.abort());
   const surroundings = {
     env,
