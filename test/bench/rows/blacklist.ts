@@ -22,7 +22,7 @@ export async function* blacklist({ runs, sized, folder, using }) {
   // The dispatcher purges the stream that the entries pass through.
   const system = await using(startApart(folder, ["blacklist", "dispatcher"]));
   const { client } = await using(connect(system.env));
-  const answers = client.watch(verdicts, {})[Symbol.asyncIterator]();
+  const answers = client.watch(verdicts, {});
   let entries = 0;
 
   async function fillTo(size) {
@@ -64,6 +64,7 @@ export async function* blacklist({ runs, sized, folder, using }) {
   const [small] = await medians(runs, lookUpRate);
   await fillTo(sized(20_000_000));
   const [large] = await medians(runs, lookUpRate);
+  await answers.return();
   yield {
     work: `Blacklist of ${figure(entries)} URLs`,
     spoor: `${figure(large)} look-ups/s (${figure(small / large)}× the time), none wrong`,
