@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { signalChild } from "../../deploy/embedded/child.ts";
 import { DataFolder } from "../../deploy/embedded/folder.ts";
+import { restartHub } from "../../deploy/embedded/nats.ts";
 import { lastPorts } from "../../deploy/embedded/ports.ts";
-import { HubAccess } from "../../deploy/nats/access.ts";
+import { AFTER_ADDING, AFTER_REVOKING, HubAccess } from "../../deploy/nats/access.ts";
 import type { Login } from "../../deploy/nats/accounts.ts";
 import { EDGE_API_PREFIX } from "../../shared/bus/bus.ts";
 import { InputError } from "../../shared/errors.ts";
@@ -22,16 +22,15 @@ interface Options {
 interface Hub {
   readonly access: HubAccess;
   readonly host: string;
-  reload(): void;
+  /** Makes the hub read its files again, or says how to. */
+  apply(hint: string): Promise<void>;
 }
-
-export const RELOAD_HINT = "Reload every hub server to apply this: nats-server --signal reload";
 
 function openHub({ hubDir }: Options): Hub {
   const { SPOOR_DATA_DIR, SPOOR_NATS_URL } = readSettings(coreSettings, process.env);
   if (hubDir !== undefined) {
     const host = URL.parse(SPOOR_NATS_URL?.split(",")[0] ?? "")?.host ?? "hub:4222";
-    return { access: new HubAccess(hubDir), host, reload: () => note(RELOAD_HINT) };
+    return { access: new HubAccess(hubDir), host, apply: async (hint) => note(hint) };
   }
   if (SPOOR_NATS_URL !== undefined) {
     throw new InputError("SPOOR_NATS_URL names an outside hub. Give its configuration folder with --hub-dir.");
@@ -44,15 +43,18 @@ function openHub({ hubDir }: Options): Hub {
   return {
     access: new HubAccess(folder.path("nats")),
     host: `127.0.0.1:${ports.hub}`,
-    reload: () => signalChild(folder, "hub", "SIGHUP"),
+    apply: () => restartHub(folder, ports.hub),
   };
 }
 
-function issue(role: Login["role"], options: Options): void {
+async function issue(role: Login["role"], options: Options): Promise<void> {
   const hub = openHub(options);
   const name = options.name ?? (options.tenant === undefined ? role : `tenant-${options.tenant}`);
+  const isNew = !hub.access.logins.some((login) => login.user === name);
   const { user, password, tenant } = hub.access.login(name, role, options.tenant);
-  hub.reload();
+  if (isNew) {
+    await hub.apply(AFTER_ADDING);
+  }
   const natsUrl = `nats://${user}:${password}@${hub.host}`;
   if (options.json) {
     printJson({ user, password, role, tenant, natsUrl });
@@ -102,6 +104,6 @@ export function credsCommand(program: Command): void {
       }
       const hub = openHub(options);
       hub.access.revokeLogin(user);
-      hub.reload();
+      return hub.apply(AFTER_REVOKING);
     });
 }

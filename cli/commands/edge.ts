@@ -1,19 +1,15 @@
 import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import type { Command } from "commander";
 import { z } from "zod";
-import { HubAccess } from "../../deploy/nats/access.ts";
-import { type Links, leafConfig, renderConfig } from "../../deploy/nats/config.ts";
+import { AFTER_ADDING, AFTER_REVOKING, HubAccess } from "../../deploy/nats/access.ts";
+import { LEAF_PORT, type Links, leafConfig, renderConfig } from "../../deploy/nats/config.ts";
 import { newSecret, writePrivate } from "../../deploy/private-files.ts";
 import { InputError } from "../../shared/errors.ts";
 import { packagePath } from "../../shared/package.ts";
 import { token } from "../../streams/subjects.ts";
 import { parsedBy } from "../options.ts";
 import { note, print } from "../output.ts";
-import { RELOAD_HINT } from "./creds.ts";
-
-const LEAF_PORT = 7422;
 
 const hubUrl = z.url({ protocol: /^(tls|wss)$/, error: "use tls://HOST:PORT or wss://HOST:PORT" });
 
@@ -29,26 +25,25 @@ interface AddOptions {
   leafHost: string;
 }
 
-function portOf(url: URL): number {
-  return Number(url.port) || (url.protocol === "wss:" ? 443 : LEAF_PORT);
+function addressOf(url: URL): string {
+  return `${url.hostname}:${url.port || (url.protocol === "wss:" ? 443 : LEAF_PORT)}`;
 }
 
-/** The hub has one port for each kind of link, which every region of that kind shares. */
+/** The hub has one address for each kind of link, which every region of that kind shares. */
 function linksFor(url: URL, options: AddOptions, known: Links | undefined): Links {
   const certFile = options.cert ?? known?.certFile;
   const keyFile = options.key ?? known?.keyFile;
   if (certFile === undefined || keyFile === undefined) {
     throw new InputError("The first region needs the hub's certificate. Give --cert and --key.");
   }
-  const port = url.protocol === "wss:" ? { websocketPort: portOf(url) } : { leafPort: portOf(url) };
-  return { leafPort: LEAF_PORT, ...known, ...port, host: options.bind ?? known?.host ?? "0.0.0.0", certFile, keyFile };
+  const dialled = url.protocol === "wss:" ? { wss: addressOf(url) } : { tls: addressOf(url) };
+  return { ...known, ...dialled, host: options.bind ?? known?.host ?? "0.0.0.0", certFile, keyFile };
 }
 
 function addRegion(name: string, options: AddOptions): void {
   const { hubDir, out, ca, listen, leafHost } = options;
   const url = new URL(options.hubUrl);
   const access = new HubAccess(hubDir);
-  const before = access.links;
   const links = linksFor(url, options, access.links);
   const { password } = access.region(name, links);
   if (!existsSync(join(hubDir, "hub.conf"))) {
@@ -56,15 +51,15 @@ function addRegion(name: string, options: AddOptions): void {
   }
 
   const nodePassword = newSecret();
-  const dialled = `${url.protocol}//${url.hostname}:${portOf(url)}`;
+  const dialled = `${url.protocol}//${addressOf(url)}`;
   const leaf = leafConfig({ region: name, password, listen, nodePassword, hubUrl: dialled, caFile: ca });
   const leafUrl = `nats://node:${nodePassword}@${leafHost}:${listen.split(":").at(-1)}`;
   mkdirSync(out, { recursive: true, mode: 0o700 });
   print(writePrivate(join(out, "leaf.conf"), renderConfig(leaf)));
   print(writePrivate(join(out, "node.env"), `SPOOR_REGION=${name}\nSPOOR_LEAF_URL=${leafUrl}\n`));
 
-  note(isDeepStrictEqual(before, links) ? RELOAD_HINT : "The hub's listeners changed, so restart each hub server.");
-  note(`Restart the core services with SPOOR_REGIONS=${access.regions.map((region) => region.name).join(",")}`);
+  note(AFTER_ADDING);
+  note(`Then restart the core services with SPOOR_REGIONS=${access.regions.map((region) => region.name).join(",")}`);
 }
 
 export function edgeCommand(program: Command): void {
@@ -89,7 +84,7 @@ export function edgeCommand(program: Command): void {
 
   add("revoke", "cut a region off, live links included").action((name: string, { hubDir }: { hubDir: string }) => {
     new HubAccess(hubDir).revokeRegion(name);
-    note(RELOAD_HINT);
+    note(AFTER_REVOKING);
     note(`Move its tenants to another region, then take ${name} out of SPOOR_REGIONS.`);
   });
 }

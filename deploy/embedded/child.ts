@@ -44,15 +44,11 @@ export class Child {
     this.#wanted = true;
   }
 
-  signal(signal: NodeJS.Signals): void {
-    this.#process?.kill(signal);
-  }
-
   async stop(): Promise<void> {
     this.#wanted = false;
-    this.signal(this.#plan.stopSignal);
+    this.#process?.kill(this.#plan.stopSignal);
     if (!(await settlesWithin(STOPS_WITHIN_MS, this.#exited))) {
-      this.signal("SIGKILL");
+      this.#process?.kill("SIGKILL");
       await this.#exited;
     }
   }
@@ -88,27 +84,23 @@ export function isListening(port: number): Promise<boolean> {
   });
 }
 
-/** Signals one of a running supervisor's processes from outside. Returns whether it was running. */
-export function signalChild(folder: DataFolder, name: string, signal: NodeJS.Signals): boolean {
+/** Ends a recorded process from outside its supervisor, if it still runs. */
+export async function endChild(folder: DataFolder, name: string): Promise<void> {
   const record = folder.path("run", `${name}.process`);
   const identity = existsSync(record) ? readFileSync(record, "utf8") : "";
-  return isRunning(identity) && process.kill(pidOf(identity), signal);
+  for (const signal of ["SIGINT", "SIGKILL"]) {
+    if (isRunning(identity)) {
+      process.kill(pidOf(identity), signal);
+    }
+    const deadline = Date.now() + STOPS_WITHIN_MS;
+    while (isRunning(identity) && Date.now() < deadline) {
+      await pause(20);
+    }
+  }
 }
 
 /** Ends the processes that a killed supervisor left running in this folder, and no others. */
 export async function endLeftovers(folder: DataFolder): Promise<void> {
   const records = readdirSync(folder.path("run")).filter((name) => RECORD.test(name));
-  await Promise.all(
-    records.map(async (name) => {
-      const identity = readFileSync(folder.path("run", name), "utf8");
-      for (const signal of ["SIGINT", "SIGKILL"] as const) {
-        signalChild(folder, name.replace(RECORD, ""), signal);
-        const deadline = Date.now() + STOPS_WITHIN_MS;
-        while (isRunning(identity) && Date.now() < deadline) {
-          await pause(20);
-        }
-      }
-      rmSync(folder.path("run", name), { force: true });
-    }),
-  );
+  await Promise.all(records.map((name) => endChild(folder, name.replace(RECORD, ""))));
 }

@@ -1,10 +1,13 @@
 import { spawn } from "node:child_process";
 import { requireProgram } from "../../shared/programs.ts";
+import { pause } from "../../shared/waiting.ts";
 import { ACCOUNTS_FILE } from "../nats/access.ts";
 import type { Region } from "../nats/accounts.ts";
 import { leafConfig, renderConfig } from "../nats/config.ts";
-import { Child, isListening } from "./child.ts";
+import { Child, endChild, isListening } from "./child.ts";
+import { lockPath } from "./door.ts";
 import type { DataFolder } from "./folder.ts";
+import { isLocked } from "./lock.ts";
 import type { Ports } from "./ports.ts";
 
 // Streams reserve their size limits against this, so it is a ceiling on promises and not on the disk.
@@ -47,4 +50,12 @@ export function startLeaf(folder: DataFolder, ports: Ports, region: Region, node
     hubUrl: `nats://127.0.0.1:${ports.leafLink}`,
   });
   return startServer(folder, "leaf", renderConfig(config), ports.leaf);
+}
+
+/** From another process: stops a running hub, and waits for its supervisor to have started it again. */
+export async function restartHub(folder: DataFolder, port: number): Promise<void> {
+  await endChild(folder, "hub");
+  while (isLocked(lockPath(folder)) && !(await isListening(port))) {
+    await pause(50);
+  }
 }

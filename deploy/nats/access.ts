@@ -8,6 +8,10 @@ import { type Links, linksConfig, links as linksSchema, renderConfig } from "./c
 
 export const ACCOUNTS_FILE = "accounts.conf";
 
+// After a mere reload, a new account's imports may carry nothing.
+export const AFTER_ADDING = "Restart the hub to apply this; in a cluster, one server at a time.";
+export const AFTER_REVOKING = "Reload every hub server to apply this: nats-server --signal reload";
+
 const record = z.object({
   logins: z.array(login),
   regions: z.array(region),

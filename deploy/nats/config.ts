@@ -27,19 +27,25 @@ export function leafConfig({ region, password, listen, nodePassword, hubUrl, caF
 /** Where the hub listens for leaves. The certificate's paths are as the hub sees them. */
 export const links = z.object({
   host: z.string(),
-  leafPort: z.int(),
-  websocketPort: z.int().optional(),
+  /** Each is the `HOST:PORT` that leaves dial. */
+  tls: z.string().optional(),
+  wss: z.string().optional(),
   certFile: z.string(),
   keyFile: z.string(),
 });
 export type Links = z.infer<typeof links>;
 
-export function linksConfig({ host, leafPort, websocketPort, certFile, keyFile }: Links): object {
-  const tls = { cert_file: certFile, key_file: keyFile };
-  return {
-    leafnodes: { host, port: leafPort, no_advertise: true, tls },
-    ...(websocketPort === undefined ? {} : { websocket: { host, port: websocketPort, tls } }),
-  };
+export const LEAF_PORT = 7422;
+
+/** Unless it is told what to advertise, a hub tells leaves its own address, which they then try past any balancer. */
+export function linksConfig({ host, tls, wss, certFile, keyFile }: Links): object {
+  const listener = (advertise: string | undefined): object => ({
+    host,
+    port: advertise === undefined ? LEAF_PORT : Number(advertise.split(":").at(-1)),
+    advertise,
+    tls: { cert_file: certFile, key_file: keyFile },
+  });
+  return { leafnodes: listener(tls), ...(wss === undefined ? {} : { websocket: listener(wss) }) };
 }
 
 /** NATS reads JSON values in its configuration. */

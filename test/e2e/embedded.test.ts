@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { Bus } from "../../shared/bus/bus.ts";
 import { isRunning, pidOf } from "../../shared/processes.ts";
 import { spoor, startUp } from "../support/cli.ts";
@@ -59,10 +59,15 @@ test("a wrong setting is named, with no stack trace", async () => {
 test("a login that is issued while the system runs works at once", async () => {
   const up = await startUp(env);
   const { natsUrl: url } = JSON.parse((await spoor(["creds", "upstream", "--tenant", "acme", "--json"], env)).stdout);
-  const bus = await vi.waitFor(() => Bus.toHub({ url, name: "test" }), { timeout: 60_000 });
-  await bus.publish({ stream: "", subject: "spoor.sweep.request.acme", id: "1", data: Buffer.from('{"id": "s1"}') });
+  const bus = await Bus.toHub({ url, name: "test" });
+  await bus.publish({
+    stream: "",
+    subject: "spoor.roster.upsert.acme",
+    id: "1",
+    data: Buffer.from('{"customers": [{"id": "1", "email": "a@example.org"}]}'),
+  });
   await bus.close();
-  const jobs = async () => (await spoor(["jobs", "--json"], env)).stdout;
-  await expect.poll(jobs).toContain('"id":"s1","tenant":"acme"');
+  const roster = async () => (await spoor(["roster", "status", "--tenant", "acme", "--json"], env)).stdout;
+  await expect.poll(roster).toContain('"customers":1');
   await up.stop();
 });
