@@ -1,4 +1,5 @@
 // With SCREENSHOTS set to a folder, each page is also saved there, at a desktop's and a phone's width.
+import { createHmac } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright";
@@ -101,6 +102,17 @@ test("a scan is started, watched and read; a bad address keeps what was typed", 
   await page.goto(`${base}/console`);
   expect(await page.getByRole("row").last().innerText()).toMatch(/sample-shop\.localhost[\s\S]*▲ \d+ worse/);
   await look("sites");
+});
+
+test("the widget shows an express report inside another site's page, with no sign-in", async () => {
+  const request = { domain: world.shopUrl, settings: { maxPages: 1 }, webhook: { url: web.url("hooks"), key: "shh" } };
+  const { id } = (await api("POST /api/job", request)).body.newJob;
+  const source = `${base}/widget/${id}?key=${createHmac("sha256", "shh").update(id).digest("hex")}`;
+  web.routes["partner/"] = `<iframe src="${source}" title="Cookie scan" width="340" height="340"></iframe>`;
+  await page.goto(web.url("partner"));
+  await page.frameLocator("iframe").getByText("Risk score").waitFor();
+  await look("widget");
+  await page.goto(base);
 });
 
 test("a roster is uploaded, and a sweep's funnel runs from queries to alerts", async () => {

@@ -91,6 +91,9 @@ export const getExpressReport = operation({
   output: expressReport,
   async run({ id, key }, { sql, keys }) {
     const scan = await findScan(sql, undefined, id);
+    if (scan.webhook !== undefined && !keys.ids.includes(keys.idOf(scan.webhook.sealedKey))) {
+      throw new Refusal(410, "This link is older than Spoor's oldest key, and no longer works.");
+    }
     if (scan.webhook === undefined || !proves(key, id, keys.open(scan.webhook.sealedKey, webhookKeyContext(id)))) {
       throw new Refusal(403, "The key is wrong. It is the hex HMAC-SHA256 of the job's id under its webhook.key.");
     }
