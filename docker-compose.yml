@@ -3,7 +3,7 @@ name: spoor
 
 x-spoor: &spoor
   image: spoor
-  build: { context: ., dockerfile: deploy/Dockerfile }
+  pull_policy: never
   restart: unless-stopped
   stop_grace_period: 20s
   read_only: true
@@ -79,9 +79,9 @@ services:
     networks: [core]
 
   s3:
-    image: chrislusf/seaweedfs:4.00
+    image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    command: [server, -s3, -dir=/data, -volume.max=0, -master.volumeSizeLimitMB=1024]
+    command: [server, -s3, -dir=/data, -volume.max=0, -master.volumeSizeLimitMB=1024, -master.telemetry=false]
     environment:
       AWS_ACCESS_KEY_ID: spoor
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?run deploy/compose/init.sh}
@@ -112,6 +112,8 @@ services:
       SPOOR_SMTP_URL: ${SPOOR_SMTP_URL:-smtp://mail:1025}
   gateway:
     <<: *core
+    # Every service runs the image that this one builds.
+    build: { context: ., dockerfile: deploy/Dockerfile }
     command: [run, gateway]
     environment:
       <<: *core-settings

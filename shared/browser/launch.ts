@@ -60,9 +60,9 @@ export interface Launched {
 
 export async function launchChromium({ settings, log }: Pick<EdgeContext, "settings" | "log">): Promise<Launched> {
   const program = settings.SPOOR_CHROMIUM ?? requireProgram("chromium");
-  await removeAbandonedProfiles();
+  await removeAbandonedProfiles(program);
   try {
-    return await launchSandboxedIfPossible(program, log);
+    return await (settings.SPOOR_REQUIRE_SANDBOX ? launch(program, true) : launchSandboxedIfPossible(program, log));
   } catch (error) {
     const [cause] = messageOf(error).split("\n");
     throw new Failure(`Chromium (${program}) did not start: ${cause}. Check it, or set SPOOR_CHROMIUM to another.`);
@@ -85,7 +85,7 @@ async function launchSandboxedIfPossible(program: string, log: Logger): Promise<
 
 async function launch(executablePath: string, chromiumSandbox: boolean): Promise<Launched> {
   const { chromium } = await import("playwright");
-  const profile = await createProfile();
+  const profile = await createProfile(executablePath);
   try {
     const home = await chromium.launchPersistentContext(profile, {
       executablePath,

@@ -1,5 +1,6 @@
+import { existsSync, mkdirSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, readlink, rm, rmdir, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { identify, isRunning } from "../processes.ts";
 
@@ -16,9 +17,17 @@ const PREFERENCES = {
   credentials_enable_service: false,
 };
 
+/** Ubuntu's Chromium is a snap, which has a /tmp of its own and sees only this folder of the user's. */
+function profilesFolder(program: string): string {
+  const isSnap = ["/snap/bin/chromium", "/usr/bin/chromium-browser"].includes(program) && existsSync("/snap/chromium");
+  const folder = isSnap ? join(homedir(), "snap/chromium/common") : tmpdir();
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
 /** A new profile folder, named after this process so that another can tell when it has been abandoned. */
-export async function createProfile(): Promise<string> {
-  const folder = await mkdtemp(join(tmpdir(), `spoor-browser-${identify(process.pid)}-`));
+export async function createProfile(program: string): Promise<string> {
+  const folder = await mkdtemp(join(profilesFolder(program), `spoor-browser-${identify(process.pid)}-`));
   await mkdir(join(folder, "Default"));
   await writeFile(join(folder, "Default", "Preferences"), JSON.stringify(PREFERENCES));
   return folder;
@@ -35,11 +44,12 @@ export async function removeProfile(folder: string): Promise<void> {
   await rm(folder, { recursive: true, force: true, maxRetries: 5 }).catch(() => undefined);
 }
 
-export async function removeAbandonedProfiles(): Promise<void> {
-  for (const name of await readdir(tmpdir())) {
+export async function removeAbandonedProfiles(program: string): Promise<void> {
+  const folder = profilesFolder(program);
+  for (const name of await readdir(folder)) {
     const owner = PROFILE_NAME.exec(name)?.[1];
     if (owner !== undefined && !isRunning(owner)) {
-      await removeProfile(join(tmpdir(), name));
+      await removeProfile(join(folder, name));
     }
   }
 }

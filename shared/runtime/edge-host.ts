@@ -77,6 +77,7 @@ async function deliver(handler: Handler<EdgeContext>, delivery: Delivery, contex
     log = log.child(jobIdsOf(handler.consumer.topic.subject, subject, body));
     const envelope = { messageId: `${stream}-${sequence}`, sentAt: at, delivery: count };
     await handler.parse(subject, body).run({ ...context, ...envelope, log });
+    log.debug("handled");
     messagesSettled.inc({ ...labels, outcome: "handled" });
   } catch (error) {
     if (context.signal.aborted) {

@@ -64,6 +64,10 @@ export const nodeSettings = z.object({
   SPOOR_REGION: token.default("local").describe("This node's region"),
   SPOOR_NODE_ID: token.optional().describe("This node's name; by default the host's"),
   SPOOR_BROWSER_LEASES: wholeNumber(8).describe("Browser leases at once; past half, only priority 7 and above"),
+  SPOOR_REQUIRE_SANDBOX: z
+    .stringbool()
+    .default(false)
+    .describe("Refuses to run Chromium without its sandbox, rather than warn. The container image sets this"),
   SPOOR_CHROMIUM: z.string().optional().describe("The browser's path, where it is not on `PATH`"),
 });
 export type NodeSettings = z.output<typeof nodeSettings>;

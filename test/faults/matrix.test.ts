@@ -30,7 +30,7 @@ async function expectSameOutcome(rig, disturb) {
     const lines = Object.values(rig.services).flatMap(({ output }, n) => output.slice(from[n]).split("\n"));
     console.log(
       lines
-        .filter((line) => line && !line.includes('"level":"info"'))
+        .filter((line) => line && !/"level":"(info|debug)"/.test(line))
         .slice(-60)
         .join("\n"),
     );
@@ -56,6 +56,23 @@ describe("with one hub", () => {
     });
     expect(undisturbed.findings).toContainEqual(["set-before-consent", "_fbp"]);
     expect(undisturbed.pages).toHaveLength(4);
+  });
+
+  test("log lines carry the id of the scan or sweep that they are about", () => {
+    const lines = Object.values(rig.services).flatMap(({ output }) =>
+      output.split("\n").filter((line) => line.startsWith("{")),
+    );
+    const handled = lines.map((line) => JSON.parse(line)).filter(({ msg }) => msg === "handled");
+    const servicesOf = (id) =>
+      new Set(
+        handled.filter((line) => [line.scanId, line.sweepId, line.jobId].includes(id)).map(({ service }) => service),
+      );
+    expect([...servicesOf("calm")]).toEqual(
+      expect.arrayContaining(["dispatcher", "uploader", "crawler", "verifier", "notifier"]),
+    );
+    expect([...servicesOf("calm-sweep")]).toEqual(
+      expect.arrayContaining(["orchestrator", "searcher", "blacklist", "crawler", "matcher"]),
+    );
   });
 
   test(`all at once: ${QUICK.join(", ")}`, options, () =>

@@ -24,7 +24,12 @@ import { apiClient } from "../support/world.ts";
 
 export const serviceNames = [...coreServiceNames, ...edgeServiceNames];
 
-const tuning = { SPOOR_ALLOW_PRIVATE: "127.0.0.1/32", SPOOR_ACK_WAIT_SECONDS: "5", SPOOR_DRAIN_SECONDS: "2" };
+const tuning = {
+  SPOOR_LOG_LEVEL: "debug",
+  SPOOR_ALLOW_PRIVATE: "127.0.0.1/32",
+  SPOOR_ACK_WAIT_SECONDS: "5",
+  SPOOR_DRAIN_SECONDS: "2",
+};
 
 function replaceIn(path, from, to) {
   writeFileSync(path, readFileSync(path, "utf8").replace(from, to));
