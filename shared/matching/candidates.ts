@@ -32,6 +32,12 @@ export function isAsciiLetter(code: number): boolean {
   return (code | 32) >= 97 && (code | 32) <= 122;
 }
 
+/** Whether a sticky pattern matches at this position. Its `lastIndex` is then the match's end. */
+export function holdsAt(pattern: RegExp, text: string, at: number): boolean {
+  pattern.lastIndex = at;
+  return pattern.test(text);
+}
+
 /** The line that holds a position, or as much of it as lies within `reach`. */
 export function lineAround(text: string, at: number, reach: number): Span {
   const from = Math.max(0, at - reach);

@@ -43,5 +43,8 @@ function rememberedUsualForm(character: string): string {
 export function clean(text: string): string {
   const mayHaveEscapes = text.includes("\\") || text.includes("%") || text.includes("&");
   const unescaped = mayHaveEscapes ? text.replace(ESCAPE, (found) => decodeEscape(found).replace(/\s/g, " ")) : text;
-  return unescaped.replaceAll("\u00ad\n", "-\n").replace(UNUSUAL, rememberedUsualForm);
+  // On Latin-1 text these three take next to no time, where the pattern reads every character.
+  const mayBeUnusual =
+    /[\u0100-\uffff]/.test(unescaped) || unescaped.includes("\u00a0") || unescaped.includes("\u00ad");
+  return mayBeUnusual ? unescaped.replaceAll("\u00ad\n", "-\n").replace(UNUSUAL, rememberedUsualForm) : unescaped;
 }

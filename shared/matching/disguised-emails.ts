@@ -1,4 +1,4 @@
-import type { Span } from "./candidates.ts";
+import { holdsAt, type Span } from "./candidates.ts";
 
 const REACH = 200;
 const MOST_LOCAL_READINGS = 40;
@@ -13,10 +13,10 @@ const WRITTEN_DOT = ` *${bracketed(String.raw`${DOT_WORDS}|\.`)} *| +(?:${DOT_WO
 const DOT = new RegExp(String.raw`${WRITTEN_DOT}| +\. +`, "gi");
 const LABEL = String.raw`[a-zà-öø-ÿ\d_+'-]+`;
 
+const BRACKETED_AT = new RegExp(bracketed("at|a|et|chiocciola|chiocciolina|arobase"), "iy");
 /** A bare "at" is an everyday word, so it counts only before something like a domain. */
-export const WRITTEN_AT = new RegExp(
-  `${bracketed("at|a|et|chiocciola|chiocciolina|arobase")}|` +
-    String.raw`[ _-](?:at|chiocciola|chiocciolina)[ _-](?= *[a-z\d][a-z\d-]{0,62}(?:\.[a-z]| \. |${WRITTEN_DOT}))`,
+const BARE_AT = new RegExp(
+  String.raw`[ _-](?:at|chiocciola|chiocciolina)[ _-](?= *[a-z\d][a-z\d-]{0,62}(?:\.[a-z]| \. |${WRITTEN_DOT}))`,
   "gi",
 );
 
@@ -65,6 +65,23 @@ function domains(after: string): Side[] {
     .flatMap((length) => spelled(written.slice(0, length)).map((value) => ({ length, value })))
     .filter(({ value }) => /\.[a-z]{2,7}$/.test(value))
     .slice(0, MOST_DOMAIN_READINGS);
+}
+
+/** Each at sign that is spelled out, in order. One pattern for both kinds would take twice as long. */
+export function writtenAtSigns(text: string): Span[] {
+  const signs: Span[] = [];
+  for (const bracket of "[({<") {
+    for (let start = text.indexOf(bracket); start >= 0; start = text.indexOf(bracket, start + 1)) {
+      if (holdsAt(BRACKETED_AT, text, start)) {
+        signs.push({ start, end: BRACKETED_AT.lastIndex });
+      }
+    }
+  }
+  // Not `matchAll`, which copies the pattern for each of a list's short rows.
+  for (let sign = BARE_AT.exec(text); sign !== null; sign = BARE_AT.exec(text)) {
+    signs.push({ start: sign.index, end: BARE_AT.lastIndex });
+  }
+  return signs.sort((one, other) => one.start - other.start);
 }
 
 /** The addresses that may be meant around an at sign: spelled out, spaced, letter-spaced or wrapped. */

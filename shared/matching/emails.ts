@@ -1,5 +1,5 @@
-import { type Candidate, isAsciiLetter, isDigit, type Sieve, type Span } from "./candidates.ts";
-import { disguisedAddresses, WRITTEN_AT } from "./disguised-emails.ts";
+import { type Candidate, holdsAt, isAsciiLetter, isDigit, type Sieve, type Span } from "./candidates.ts";
+import { disguisedAddresses, writtenAtSigns } from "./disguised-emails.ts";
 import { Kind } from "./record.ts";
 
 export interface Address extends Span {
@@ -10,8 +10,8 @@ const MOST_LOCAL_LENGTH = 64;
 /** A long number may follow at once, since a phone may touch letters. */
 const DOMAIN = /(?:[a-zà-öø-ÿ\d-]{1,63}\.){1,8}[a-z]{2,24}(?![a-z]|\d{1,5}(?!\d))/iy;
 /** What an address that is partly disguised surely has, and what it may have, before its last plain stretch. */
-const BRACKETED_DOT = /[[({](?:dot|punto|\.)[\])}] ?$/i;
-const CONTINUED = /(?:[\])}] ?|[._-]\n|(?:dot|punto| \.) )$/i;
+const BRACKETED_DOT = /(?<=[[({](?:dot|punto|\.)[\])}] ?)/iy;
+const CONTINUED = /(?<=[\])}] ?|[._-]\n|(?:dot|punto| \.) )/iy;
 /** A word that the reader is to take out, or the next sentence where no space follows the full stop. */
 const NOT_MEANT = /[._-]?(?:NO[_-]?SPAM|REMOVE(?:THIS|ME)?|TOGLI(?:MI)?)|(?<=@.+\.[a-z]+)\.[A-Z][a-z]{2,}$/g;
 
@@ -35,14 +35,12 @@ function localStart(text: string, at: number, isQuoted: boolean): number {
   return start;
 }
 
-/** Every address in the text, each taken whole. Where its spelling leaves doubt, each reading is visited. */
-export function forEachAddress(text: string, visit: (address: Address) => void): void {
+function forEachWithAtSign(text: string, visit: (address: Address) => void): void {
   for (let at = text.indexOf("@"); at >= 0; at = text.indexOf("@", at + 1)) {
-    DOMAIN.lastIndex = at + 1;
-    const end = DOMAIN.test(text) ? DOMAIN.lastIndex : at;
+    const end = holdsAt(DOMAIN, text, at + 1) ? DOMAIN.lastIndex : at;
     const start = localStart(text, at, text[end] === "'");
-    const before = text.slice(Math.max(0, start - 8), start);
-    const isPlain = start < at && end > at && !BRACKETED_DOT.test(before);
+    const isContinued = holdsAt(CONTINUED, text, start);
+    const isPlain = start < at && end > at && !(isContinued && holdsAt(BRACKETED_DOT, text, start));
     if (isPlain) {
       const written = text.slice(start, end);
       const value = written.toLowerCase();
@@ -52,12 +50,17 @@ export function forEachAddress(text: string, visit: (address: Address) => void):
         visit({ start, end, value: meant.toLowerCase() });
       }
     }
-    if (!isPlain || CONTINUED.test(before)) {
+    if (!isPlain || isContinued) {
       disguisedAddresses(text, { start: at, end: at + 1 }).forEach(visit);
     }
   }
-  for (const { 0: sign, index } of text.matchAll(WRITTEN_AT)) {
-    disguisedAddresses(text, { start: index, end: index + sign.length }).forEach(visit);
+}
+
+/** Every address in the text, each taken whole. Where its spelling leaves doubt, each reading is visited. */
+export function forEachAddress(text: string, visit: (address: Address) => void): void {
+  forEachWithAtSign(text, visit);
+  for (const sign of writtenAtSigns(text)) {
+    disguisedAddresses(text, sign).forEach(visit);
   }
 }
 

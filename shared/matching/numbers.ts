@@ -22,6 +22,10 @@ function nextGroup(text: string, groupEnd: number): number {
   return isDigit(text.charCodeAt(at)) ? at : -1;
 }
 
+function isBracketedZero(text: string, at: number): boolean {
+  return text.charCodeAt(at - 1) === 40 && text.startsWith("0)", at);
+}
+
 /**
  * Phones and all-digit tax codes that begin with the group of digits at `start`. Each ends where a group does, so no
  * further digit touches it.
@@ -34,7 +38,7 @@ export function collectNumbers(text: string, start: number, sieve: Sieve, candid
   let skippedTrunk = false;
   for (let at = start; at >= 0; at = nextGroup(text, at)) {
     // "+44 (0)20 …" holds a zero that is not dialled after the country code. In Italy it is.
-    if (digits > 0 && digits <= 3 && text.startsWith("(0)", at - 1) && !/39\D*$/.test(text.slice(start, at))) {
+    if (digits > 0 && digits <= 3 && isBracketedZero(text, at) && !/39\D*$/.test(text.slice(start, at))) {
       skippedTrunk = true;
       at += 1;
       continue;

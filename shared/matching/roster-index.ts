@@ -1,3 +1,4 @@
+import type { Filter } from "./filter.ts";
 import type { Fingerprinter } from "./fingerprinter.ts";
 import { HashLists } from "./hash-lists.ts";
 import { checkRecord, decodeRecord, type Fingerprint, identifierFilters } from "./record.ts";
@@ -27,6 +28,10 @@ export class RosterIndex {
     this.fingerprinter = fingerprinter;
   }
 
+  get filter(): Filter {
+    return this.fingerprinter.filter;
+  }
+
   get size(): number {
     return this.#size;
   }
@@ -53,7 +58,7 @@ export class RosterIndex {
   /** Returns whether the customer was there. */
   remove(id: string): boolean {
     const isTheirs = (row: number): boolean => this.#isLive(row) && this.#idAt(row) === id;
-    const [row] = this.#byId.list(this.fingerprinter.filter.of(id), isTheirs, 1);
+    const [row] = this.#byId.list(this.filter.of(id), isTheirs, 1);
     if (row === undefined) {
       return false;
     }
@@ -79,7 +84,7 @@ export class RosterIndex {
   }
 
   #link(id: string, row: number): void {
-    this.#byId.add(this.fingerprinter.filter.of(id), row);
+    this.#byId.add(this.filter.of(id), row);
     for (const filter of identifierFilters(this.#recordAt(row))) {
       this.#byIdentifier.add(filter, row);
     }

@@ -1,4 +1,4 @@
-import type { Candidate, Span } from "./candidates.ts";
+import { type Candidate, isDigit, type Span } from "./candidates.ts";
 import { collectCodes } from "./codes.ts";
 import { emailCandidates } from "./emails.ts";
 import { collectNumbers } from "./numbers.ts";
@@ -19,6 +19,8 @@ export interface IdentifierSighting extends Sighting {
 
 /** An identifier with more holders than this is a placeholder, and is not looked for. */
 const MOST_HOLDERS = 1000;
+const FEW_CHARACTERS = 4;
+const DIGIT = /\d/g;
 
 function fieldOf(kind: Kind): Field {
   switch (kind) {
@@ -33,14 +35,30 @@ function fieldOf(kind: Kind): Field {
   }
 }
 
-function candidatesIn(text: string, index: RosterIndex): Candidate[] {
-  const sieve = { filter: index.fingerprinter.filter, mayHold: (filter: number) => index.mayHold(filter) };
-  const candidates = emailCandidates(text, sieve);
-  const groupStart = /\d+/g;
-  for (let group = groupStart.exec(text); group !== null; group = groupStart.exec(text)) {
-    collectNumbers(text, group.index, sieve, candidates);
-    collectCodes(text, group.index, sieve, candidates);
+/** A pattern is quicker over a long stretch, but costs more to start than a few characters do to read. */
+function nextDigit(text: string, from: number): number {
+  for (let at = from; at < from + FEW_CHARACTERS; at += 1) {
+    if (isDigit(text.charCodeAt(at))) {
+      return at;
+    }
   }
+  DIGIT.lastIndex = from;
+  return DIGIT.test(text) ? DIGIT.lastIndex - 1 : -1;
+}
+
+function collectAtDigits(text: string, index: RosterIndex, candidates: Candidate[]): void {
+  for (let at = nextDigit(text, 0); at >= 0; at = nextDigit(text, at)) {
+    collectNumbers(text, at, index, candidates);
+    collectCodes(text, at, index, candidates);
+    while (isDigit(text.charCodeAt(at))) {
+      at += 1;
+    }
+  }
+}
+
+function candidatesIn(text: string, index: RosterIndex): Candidate[] {
+  const candidates = emailCandidates(text, index);
+  collectAtDigits(text, index, candidates);
   return candidates.sort((one, other) => one.start - other.start || other.end - one.end);
 }
 
