@@ -9,7 +9,8 @@ const ELEMENT = /<(?:html|body|meta|script|table|div|span|p|br|a|ul|li|h[1-6]|b|
 /** Markup's text, in the encoding that it or its server declares. */
 export function decodeMarkup({ bytes, charset }: Source): string {
   return decodeBuffer(bytes, {
-    maxBytes: 65_536,
+    // The sniffer reads this far even where the server's word settles it, which would be a third of a page's cost.
+    maxBytes: charset === undefined ? 65_536 : 1024,
     transportLayerEncodingLabel: charset,
     defaultEncoding: isUtf8(bytes) ? "utf-8" : "windows-1252",
   });
