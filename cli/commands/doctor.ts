@@ -6,7 +6,6 @@ import { DataFolder } from "../../deploy/embedded/folder.ts";
 import type { Program } from "../../deploy/setup/programs.js";
 import { openBlobStore } from "../../shared/blobs/open.ts";
 import { Bus } from "../../shared/bus/bus.ts";
-import { openDatabase } from "../../shared/database/database.ts";
 import { Failure, messageOf } from "../../shared/errors.ts";
 import { Keyring } from "../../shared/keyring.ts";
 import { requireProgram } from "../../shared/programs.ts";
@@ -40,6 +39,7 @@ async function checkFolder(root: string): Promise<string> {
 }
 
 async function checkDatabase(settings: CoreSettings): Promise<string> {
+  const { openDatabase } = await import("../../shared/database/database.ts");
   const sql = openDatabase(settings, "doctor");
   const [row] = await sql<{ version: string; mayCreate: boolean }[]>`
     select current_setting('server_version') as version,

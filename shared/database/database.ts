@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import Postgrator from "postgrator";
 import postgres from "postgres";
 import { codeOf, Failure, InputError, messageOf, Unavailable } from "../errors.ts";
 import { packagePath } from "../package.ts";
@@ -68,6 +67,7 @@ export async function migrate(database: Database, service: string): Promise<void
 }
 
 async function migrateFolder(sql: Sql, schemaTable: string, folder: string): Promise<void> {
+  const { default: Postgrator } = await import("postgrator");
   const migrator = new Postgrator({
     driver: "pg",
     schemaTable,
