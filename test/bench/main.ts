@@ -46,9 +46,9 @@ async function runRow(name, lines) {
     runs,
     folder,
     sized: (count) => Math.max(1, Math.round(count * scale)),
-    async using(starting) {
-      running.unshift(await starting);
-      return running[0];
+    using(starting) {
+      running.unshift(starting.catch(() => undefined));
+      return starting;
     },
   };
   async function collect() {
@@ -61,7 +61,7 @@ async function runRow(name, lines) {
     await Promise.race([collect(), interrupted]);
   } finally {
     for (const thing of running) {
-      await thing.stop();
+      await (await thing)?.stop();
     }
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }

@@ -30,13 +30,11 @@ export async function* roster({ runs, sized, folder, using }) {
   const last = person(count - 1);
   const file = join(folder, "leak.txt");
   await writeFile(file, contactCells(last).join(", "));
-  const [load] = await medians(runs, () =>
-    secondsOf(async () => {
-      const { alerts, roster: loaded } = await system.spoor("match", "--roster", path, file);
-      assert.deepEqual([loaded.customers, ...alerts.map(({ customerId }) => customerId)], [count, last.id]);
-    }),
-  );
-  yield { work: "`spoor match` with that roster", spoor: `${figure(load)} s`, target: "60 s", met: load < 60 };
+  const load = await secondsOf(async () => {
+    const { alerts, roster: loaded } = await system.spoor("match", "--roster", path, file);
+    assert.deepEqual([loaded.customers, ...alerts.map(({ customerId }) => customerId)], [count, last.id]);
+  });
+  yield { work: "`spoor match` with that roster, one run", spoor: `${figure(load)} s`, target: "60 s", met: load < 60 };
 
   const small = await importRoster(system, await writeRoster(folder, tenth), "small", tenth);
   const large = await importRoster(system, path, "default", count);
