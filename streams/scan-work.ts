@@ -34,6 +34,8 @@ const scanWork = z.object({
   scope,
   /** Set for a scan's first lease, whose one page may redirect anywhere. */
   entry: z.object({ screenshot: z.boolean(), sitemapUrls: z.int(), robots: z.boolean() }).optional(),
+  /** Where a crawl can accept, if its own pages do not ask. */
+  bannerUrl: z.string().optional(),
   storage: z.boolean(),
   /** Whether to keep each page's HTML, metadata and requests. */
   extended: z.boolean(),

@@ -53,8 +53,9 @@ export function installDocumentReader(bridge: Bridge): void {
     const sources = [...document.querySelectorAll("script, iframe")].map(
       (element) => element.getAttribute("src") ?? element.getAttribute("type") ?? "",
     );
+    const answers = new Set(Object(bridge.calls.answerLinks?.() ?? []));
     return {
-      links,
+      links: links.filter((link) => !answers.has(link)),
       scripts: sources.map((source) => source.replace(/[?#].*/, "").replace(/\d+/g, "")),
       // A challenge page is short, so only a page with few links is worth searching for one.
       opening: links.length > 5 ? "" : document.documentElement.outerHTML.slice(0, 30_000),

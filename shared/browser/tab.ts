@@ -11,6 +11,7 @@ const ANSWER_MS = 12_000;
 const reportSchema = z.object({ kind: z.string(), detail: z.unknown() });
 
 export interface Frame {
+  readonly id: string;
   readonly contextId: number;
   readonly origin: string;
   readonly top: boolean;
@@ -48,6 +49,7 @@ export class Tab {
     this.page = page;
     this.session = session;
     this.traffic = new Traffic(page.context());
+    page.on("worker", (worker) => this.traffic.awaitWorker(worker.url()));
     page.on("crash", () => {
       this.#crashed = true;
     });
@@ -110,6 +112,18 @@ export class Tab {
     return this.evaluate(frame, `__spoor.${name}(...${JSON.stringify(args)})`, schema);
   }
 
+  /** A frame cannot tell from the inside that its parent has hidden it. */
+  async isHidden({ id, top }: Frame): Promise<boolean> {
+    const ask = async (): Promise<boolean> => {
+      const { backendNodeId } = await this.session.send("DOM.getFrameOwner", { frameId: id });
+      const { objectId } = (await this.session.send("DOM.resolveNode", { backendNodeId })).object;
+      const functionDeclaration = "function () { return this.checkVisibility({ visibilityProperty: true }) }";
+      const { result } = await this.session.send("Runtime.callFunctionOn", { objectId, functionDeclaration });
+      return result.value === false;
+    };
+    return !top && (await this.#answered(ask())) === true;
+  }
+
   async moveMouse(x: number, y: number): Promise<void> {
     if (this.usable) {
       await this.#answered(this.session.send("Input.dispatchMouseEvent", { type: "mouseMoved", x, y }));
@@ -147,7 +161,7 @@ export class Tab {
     const topId = (await session.send("Page.getFrameTree")).frameTree.frame.id;
     session.on("Runtime.executionContextCreated", ({ context: { id, origin, auxData } }) => {
       if (auxData?.isDefault) {
-        this.#frames.set(id, { contextId: id, origin, top: auxData.frameId === topId });
+        this.#frames.set(id, { id: String(auxData.frameId), contextId: id, origin, top: auxData.frameId === topId });
         this.documents += 1;
       }
     });

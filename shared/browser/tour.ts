@@ -32,6 +32,7 @@ export function tour(chromium: Chromium, work: ScanWork, lease: LeaseContext): P
         reported: new Set(),
         boundary: new Boundary(work.scope),
         choice: "no-choice",
+        bannerUrl: work.bannerUrl,
       }));
     } catch (error) {
       throw context.browser()?.isConnected() ? error : new Failure("The browser crashed.");
@@ -70,9 +71,7 @@ async function visitAll(
     if (Date.now() >= (work.stopAt ?? Number.POSITIVE_INFINITY) || lease.signal.aborted) {
       break;
     }
-    const { visit, capture, screenshot } = await (work.entry
-      ? visitEntry(browsing, url)
-      : new PageVisit(browsing, url).run());
+    const { visit, capture, screenshot } = await (work.entry ? visitEntry(browsing, url) : visitInner(browsing, url));
     const links = visit.links.filter((link) => sentLinks.size < sentLinks.add(link).size);
     await Promise.all([
       screenshot && lease.sendParcel(screenshotParcel, { png: screenshot }),
@@ -86,6 +85,23 @@ async function visitAll(
     }
   }
   return last;
+}
+
+/** Where only some pages ask, a lease that begins elsewhere accepts on one of those and then comes back. */
+async function visitInner(browsing: Browsing, url: string): Promise<VisitResult> {
+  const first = await new PageVisit(browsing, url).run();
+  const { bannerUrl } = browsing;
+  const unasked = browsing.choice === "no-choice" && first.visit.banner === undefined;
+  if (bannerUrl === undefined || !unasked || first.visit.outcome !== "loaded" || browsing.tab.hangs > 0) {
+    return first;
+  }
+  browsing.bannerUrl = undefined;
+  if ((await new PageVisit(browsing, bannerUrl).run()).visit.banner?.confirmed === undefined) {
+    return first;
+  }
+  const second = await new PageVisit(browsing, url).run();
+  const observations = [...first.visit.observations, ...second.visit.observations];
+  return { ...second, visit: { ...second.visit, observations } };
 }
 
 /** A bare domain is tried at each of its addresses until one answers. */

@@ -2,15 +2,22 @@ import type { BrowserContext, Request } from "playwright";
 import { pause } from "../waiting.ts";
 
 // How long one request may keep a page from counting as settled. Long polls and streams never end.
-const PATIENCE_MS: Record<string, number> = { document: 25_000, script: 10_000, eventsource: 0, media: 0 };
-const USUAL_PATIENCE_MS = 4000;
-const MOST_REPEATS = 4;
+const PATIENCE_MS: Record<string, number> = { document: 25_000, eventsource: 0, media: 0 };
+const USUAL_PATIENCE_MS = 10_000;
+// A page that polls is never quiet, and has soon shown what the answer makes it do. Pixels often share an address.
+const MOST_REPEATS: Record<string, number> = { document: Number.POSITIVE_INFINITY, script: 1000, image: 30 };
+const USUAL_REPEATS = 4;
+const WORKER_MS = 3500;
+
+const targetOf = (request: Request): string => request.url().replace(/\?.*/s, "");
 
 /** The requests that a context is waiting for, its workers' too. */
 export class Traffic {
   /** Rises with each request that may lead to more. */
   begun = 0;
-  readonly #pending = new Map<Request, number>();
+  readonly #pending = new Map<Request | string, number>();
+  /** Workers, and addresses that never answered: each is waited for on one page only. */
+  readonly #waitedOut = new Set<string>();
   readonly #repeats = new Map<string, number>();
   #ended = new AbortController();
 
@@ -29,8 +36,22 @@ export class Traffic {
 
   /** Forgets the last page's requests. */
   reset(): void {
+    for (const [request, until] of this.#pending) {
+      if (typeof request !== "string" && request.existingResponse() === null && until < Date.now()) {
+        this.#waitedOut.add(targetOf(request));
+      }
+    }
     this.#pending.clear();
     this.#repeats.clear();
+  }
+
+  /** A worker's timers cannot be run early, so it gets real time. */
+  awaitWorker(url: string): void {
+    const name = url.startsWith("blob:") ? "blob:" : url;
+    if (!this.#waitedOut.has(name)) {
+      this.#waitedOut.add(name);
+      this.#pending.set(name, Date.now() + WORKER_MS);
+    }
   }
 
   async quiet(deadline: number): Promise<void> {
@@ -46,12 +67,11 @@ export class Traffic {
   }
 
   #begin(request: Request): void {
-    const target = request.url().replace(/\?.*/s, "");
+    const target = targetOf(request);
     const repeats = (this.#repeats.get(target) ?? 0) + 1;
     this.#repeats.set(target, repeats);
     const type = request.resourceType();
-    // A page that polls is never quiet, and has shown by now what the answer makes it do.
-    if (repeats <= MOST_REPEATS || type === "document" || type === "script") {
+    if (repeats <= (MOST_REPEATS[type] ?? USUAL_REPEATS) && (isTopLevel(request) || !this.#waitedOut.has(target))) {
       this.begun += 1;
       const isFrame = type === "document" && request.serviceWorker() === null && !isTopLevel(request);
       this.#pending.set(request, Date.now() + ((isFrame ? undefined : PATIENCE_MS[type]) ?? USUAL_PATIENCE_MS));

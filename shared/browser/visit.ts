@@ -19,13 +19,14 @@ import { holds, look, refusalOn } from "./consent/look.ts";
 import { readDetails, readOutline } from "./document.ts";
 import { NAVIGATION_MS, navigate, type Setback } from "./navigation.ts";
 import { type Observed, Observer } from "./observer.ts";
-import { settle, stir } from "./settle.ts";
+import { settle, stir, takeLeave } from "./settle.ts";
 import type { Tab } from "./tab.ts";
 import { isTopLevel } from "./traffic.ts";
 
 const AT_ONCE_MS = 300;
 const TIMER_HORIZON_MS = 10_000;
 const AFTER_STIRRING_MS = 5000;
+const LEAVING_MS = 2000;
 const EXPLORING_MS = 20_000;
 
 /** What the visits of one lease share. */
@@ -38,6 +39,8 @@ export interface Browsing {
   boundary: Boundary;
   /** The choice in force in this context. `unclear` follows a refusal that the page did not confirm. */
   choice: Pass | "unclear";
+  /** A page that is known to ask, until it has been tried. */
+  bannerUrl: string | undefined;
 }
 
 export type VisitResult = z.input<typeof visitParcel.schema> & { readonly screenshot?: Uint8Array | undefined };
@@ -135,7 +138,12 @@ export class PageVisit {
     }
     if (work.entry !== undefined && setback === undefined) {
       // A page with nothing else to offer may be counting down to the real site.
-      if (await holds(tab, "document.links.length <= 1 && /location\\b/.test(document.documentElement.outerHTML)")) {
+      if (
+        await holds(
+          tab,
+          "document.links.length <= 1 && /location\\b|http-equiv=.refresh/i.test(document.documentElement.outerHTML)",
+        )
+      ) {
         await settle(tab, { horizonMs: TIMER_HORIZON_MS, stay: false }, Math.min(deadline, Date.now() + 5000));
       }
       this.#browsing.boundary = new Boundary(withHostOf(work.scope, pageUrl(tab.page.url()) ?? this.#url));
@@ -156,6 +164,7 @@ export class PageVisit {
       this.#asked = false;
       await this.#wake();
     }
+    await takeLeave(this.#tab, Date.now() + LEAVING_MS);
   }
 
   /** Lets timers run, then stirs the page, watching for a banner throughout. An answer starts it over. */
@@ -163,8 +172,19 @@ export class PageVisit {
     const tab = this.#tab;
     await this.#answerBanner(false);
     const deadline = Date.now() + EXPLORING_MS;
-    const active = await settle(tab, { horizonMs: TIMER_HORIZON_MS, stay: true }, deadline);
-    if (active && (await this.#answerBanner(false))) {
+    let met = false;
+    const meet = async (): Promise<boolean> => {
+      met = await this.#answerBanner(false);
+      return met;
+    };
+    const expected = !this.#asked && this.#browsing.choice === "no-choice" && this.#browsing.work.round !== "no-choice";
+    const active = await settle(
+      tab,
+      { horizonMs: TIMER_HORIZON_MS, stay: true },
+      deadline,
+      expected ? meet : undefined,
+    );
+    if (met || (active && (await meet()))) {
       return this.#wake();
     }
     for (let again = true, times = 0; again && times < 2; times += 1) {

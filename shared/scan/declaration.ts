@@ -8,7 +8,7 @@ import { SECONDS_IN } from "./lifetime.ts";
 const HEADINGS = {
   name: /^(cookies?|name|nome|nom|nombre|cookie ?name|nome (del )?cookie|key)$/,
   domain: /^(domain|dominio|domaine|host)$/,
-  category: /^(category|categoria|categorie|kategorie)$/,
+  category: /^(category|categoria|categorie|kategorie|classification|tipologia)$/,
   lifetime:
     /^(lifetime( ?seconds)?|duration|expiry|expires|expiration|retention( period)?|max-?age|durata|scadenza|duree|duracion|laufzeit|speicherdauer)$/,
 };
@@ -32,7 +32,11 @@ const UNITS: readonly [number, RegExp][] = [
 ];
 
 const plain = (text: string): string =>
-  text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("_", " ").trim().toLowerCase();
+  text.normalize("NFKD").replace(/\p{M}/gu, "").replaceAll("_", " ").trim().toLowerCase();
+
+/** "Cookie category" and "Durata del cookie:" head the same columns as "category" and "durata". */
+const headingOf = (text: string): string =>
+  plain(text).replace(/\s*[:*]$|^cookies?[ -](?=\w)| (del |dei |du |de la |des |of )?cookies?:?$/g, "");
 
 function secondsIn(written: string, where: string, inSeconds: boolean): number | undefined {
   const text = plain(written);
@@ -67,6 +71,18 @@ function categoryIn(written: string, where: string): Category | undefined {
 
 const rowList = z.array(z.record(z.string(), z.unknown()));
 
+/** A title may stand above the headings, and may itself be the word "Cookies", so the line with the most of them wins. */
+function headingsLine(lines: readonly string[]): number {
+  const counts = lines.slice(0, 20).map((line) => {
+    const cells = line
+      .replaceAll('"', "")
+      .split(/[,;\t|]/)
+      .map(headingOf);
+    return Object.values(HEADINGS).filter((pattern) => cells.some((cell) => pattern.test(cell))).length;
+  });
+  return counts.indexOf(Math.max(...counts));
+}
+
 function rowsOf(text: string, file: string): { rows: Record<string, unknown>[]; firstNumber: number; noun: string } {
   try {
     if (/^\s*[[{]/.test(text)) {
@@ -78,10 +94,11 @@ function rowsOf(text: string, file: string): { rows: Record<string, unknown>[]; 
       }
       return { rows: json.data, firstNumber: 1, noun: "entry" };
     }
-    const content = text.replace(/^sep=.\r?\n/, "").trimStart();
-    const delimiter = /^[^\n]*?([,;\t])/.exec(content)?.[1] ?? ",";
-    const options = { columns: true, delimiter, relax_column_count: true, relax_quotes: true, skip_empty_lines: true };
-    return { rows: rowList.parse(parse(content, options)), firstNumber: 2, noun: "row" };
+    const lines = text.split(/\r\n?|\n/);
+    const start = headingsLine(lines);
+    const delimiter = /[,;\t|]/.exec(lines[start] ?? "")?.[0] ?? ",";
+    const options = { columns: true, delimiter, relax_column_count: true, relax_quotes: true };
+    return { rows: rowList.parse(parse(lines.slice(start).join("\n"), options)), firstNumber: start + 2, noun: "row" };
   } catch (error) {
     throw new InputError(`${file} is neither valid CSV nor JSON: ${messageOf(error).slice(0, 200)}`);
   }
@@ -95,9 +112,9 @@ export function parseDeclaration(text: string, file: string): DeclaredCookie[] {
   }
   return rows.flatMap((row, index) => {
     const where = `${file}, ${noun} ${index + firstNumber}`;
-    const heading = (pattern: RegExp): string => Object.keys(row).find((key) => pattern.test(plain(key))) ?? "";
+    const heading = (pattern: RegExp): string => Object.keys(row).find((key) => pattern.test(headingOf(key))) ?? "";
     const cell = (pattern: RegExp): string => String(row[heading(pattern)] ?? "").trim();
-    if (Object.values(row).every((value) => value === "")) {
+    if (Object.values(row).every((value) => String(value).trim() === "")) {
       return [];
     }
     if (cell(HEADINGS.name) === "") {

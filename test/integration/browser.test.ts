@@ -2,10 +2,13 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { chromium as launcher } from "playwright";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { Chromium } from "../../shared/browser/chromium.ts";
+import { requireThirdPartyCookies } from "../../shared/browser/third-party-check.ts";
 import { EgressGuard } from "../../shared/egress/guard.ts";
 import { createLogger } from "../../shared/log.ts";
+import { requireProgram } from "../../shared/programs.ts";
 import { html } from "../support/scans.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { startWeb } from "../support/web.ts";
@@ -53,6 +56,19 @@ test("the browser asks for nothing of its own, and WebRTC sends no datagram roun
   stun.close();
   expect(datagrams).toEqual([]);
   expect([...asked]).toEqual(["site.localhost"]);
+});
+
+test("the start-up check passes Spoor's browser, and refuses one that blocks third-party cookies", async () => {
+  await chromium.withContext("scan", (context) => requireThirdPartyCookies(context.browser()));
+  const blocking = await launcher.launch({
+    executablePath: requireProgram("chromium"),
+    args: ["--test-third-party-cookie-phaseout", "--host-resolver-rules=MAP * ~NOTFOUND"],
+  });
+  try {
+    await expect(requireThirdPartyCookies(blocking)).rejects.toThrow("blocks third-party cookies");
+  } finally {
+    await blocking.close();
+  }
 });
 
 test("a crashed browser is replaced, and no profile is left: its own, the next one's or an earlier process's", async () => {

@@ -56,6 +56,25 @@ test.concurrent("a busy loop, an endless load and a silent server cost one page 
 });
 
 describe.concurrent("capture", () => {
+  test("a slow answer, a slow body, a worker's timer, an animation loop and a farewell are waited for", async () => {
+    const report = await scanSite("patient", {
+      "patient/": html(
+        script(`new Worker('/worker.js');localStorage.tab=1;
+          fetch('/slow').then((answer)=>answer.text()).then(()=>{${setCookie("answered")}});
+          requestAnimationFrame(function draw(time){if(time<12000)requestAnimationFrame(draw);else{${setCookie("drawn")}}});
+          addEventListener('pagehide',()=>{delete localStorage.tab;${setCookie("farewell")}})`),
+      ),
+      "patient/slow": (_request, response) => {
+        setTimeout(() => response.writeHead(200, { "content-type": "application/json" }).write("["), 5000);
+        setTimeout(() => response.end("]"), 6000);
+      },
+      "patient/worker.js": javascript("setTimeout(()=>fetch('/from-worker'),2000)"),
+      "patient/from-worker": { headers: { "set-cookie": "worker=1" } },
+    });
+    expect(names(report)).toEqual(["answered", "drawn", "farewell", "worker"]);
+    expect(report.storage).toMatchObject([{ key: "tab" }]);
+  });
+
   test("cookies and storage are found however they are set, and only where they really are", async () => {
     const report = await scanSite("jar", {
       "jar/": redirect("/home", { "set-cookie": ["hop=1;Path=/", "passing=1;Path=/"] }),
@@ -110,6 +129,11 @@ describe.concurrent("capture", () => {
     expect(findingsOf(report)).toContain("long-lifetime long");
   });
 
+  test("a Google request that claims consent before any choice is reported", async () => {
+    const report = await scanSite("assumed", { "assumed/": html('<img src="/g/collect?v=2&tid=G-1&gcs=G111">') });
+    expect(findingsOf(report)).toContain("consent-mode-granted-by-default Google Consent Mode");
+  });
+
   test("an extended scan describes each page, and keeps its HTML and requests", async () => {
     const head = `<meta name="description" content="Fine goods"><meta property="og:title" content="Goods"><meta name="generator" content="Drupal 10">`;
     const report = await scanSite(
@@ -144,11 +168,13 @@ describe.concurrent("capture", () => {
       `{const c=${canvas};c.getContext('2d').fillText('Sphinx of black quartz',2,20);c.toDataURL()}`;
     const report = await scanSite("tags", {
       "tags/": html(
-        `<canvas id="chart"></canvas><script src="/print.js"></script><script src="/c/hotjar-1.js"></script>${script(draw("chart"))}`,
+        `<canvas id="chart"></canvas><script src="/print.js"></script><script src="/c/hotjar-1.js"></script>${script(draw("chart"))}
+         <img id="caption">${script(draw("document.createElement('canvas')").replace("c.toDataURL", "caption.src=c.toDataURL"))}<script src="/offscreen.js"></script>`,
         `${script(`dataLayer=[['consent','default',{ad_storage:'granted',analytics_storage:'denied'}]];
           __tcfapi=(command,version,reply)=>reply({tcString:'CO',cmpId:7},true)`)}
          <script src="/gtm.js?id=GTM-1"></script><script src="/c2/0123abcd.js"></script>`,
       ),
+      "tags/offscreen.js": javascript(draw("new OffscreenCanvas(200,50)").replace("toDataURL", "convertToBlob")),
       "tags/print.js": javascript(draw("document.createElement('canvas')")),
     });
     expect(report.consentMode).toMatchObject({
@@ -157,6 +183,7 @@ describe.concurrent("capture", () => {
     });
     expect(report.tcf).toMatchObject({ cmpId: 7, strings: { "no-choice": { tcString: "CO" } } });
     expect(findingsOf(report).sort()).toEqual([
+      `canvas-fingerprinting ${web.url("tags", "/offscreen.js")}`,
       `canvas-fingerprinting ${web.url("tags", "/print.js")}`,
       "consent-after-tag-manager Google Tag Manager",
       "consent-mode-granted-by-default Google Consent Mode",
@@ -190,7 +217,9 @@ describe.concurrent("crawl", () => {
         "maze/a": html(script(`document.body.insertAdjacentHTML('beforeend','<a href="/rendered">x</a>')`)),
         "maze/rendered": html(script("localStorage.later=1;sessionStorage.later=1;indexedDB.open('later')")),
         "maze/to-a": redirect("/a"),
-        "maze/app": html(links("#/two", "#!three") + script(`if(location.hash==='#/two'){${setCookie("routed")}}`)),
+        "maze/app": html(
+          links("#/two", "#!three") + script(`onhashchange=()=>{if(location.hash==='#/two'){${setCookie("routed")}}}`),
+        ),
         "maze/out": redirect(web.url("elsewhere")),
         "maze/leaves": html(script(`location='${web.url("elsewhere")}'`)),
         "maze/to-private": redirect("/private/y"),
@@ -198,7 +227,7 @@ describe.concurrent("crawl", () => {
         "maze/gone": { status: 404, body: html(script(setCookie("on_error_page"))) },
         "maze/nag": html(
           script(
-            `alert(1);confirm(2);open('${web.url("elsewhere")}');addEventListener('beforeunload',e=>e.preventDefault());${setCookie("nagged")}`,
+            `alert(1);confirm(2);open('${web.url("elsewhere")}');Object.assign(document.createElement('a'),{href:'${web.url("elsewhere")}',target:'_blank'}).click();addEventListener('beforeunload',e=>e.preventDefault());${setCookie("nagged")}`,
           ),
         ),
         "maze/robots.txt": `User-agent: *\nDisallow: /listed\nSitemap: ${web.url("maze", "/index.xml")}`,
@@ -250,7 +279,8 @@ describe.concurrent("crawl", () => {
 
   test("a bare domain falls back to http, and a redirect to another domain is followed and reported", async () => {
     Object.assign(web.routes, {
-      "old/": redirect(web.url("new")),
+      "old/": redirect(web.url("moved")),
+      "moved/": html("We have moved.", `<meta http-equiv="refresh" content="8;url=${web.url("new")}">`),
       "new/*": html(links("/more") + script(setCookie("own"))),
     });
     const report = await scan(stack, `old.localhost:${web.port}`);

@@ -4,6 +4,7 @@ import {
   findingsOf,
   html,
   links,
+  pathsOf,
   SCAN_SERVICES,
   scan,
   script,
@@ -146,6 +147,16 @@ describe.concurrent("home-made banners", () => {
     static:
       site(`<div id="bar">${buttons("Ce site utilise des cookies.", "J’accepte", "Tout refuser")}</div>`) +
       script("show()"),
+    fleeting: site(bar(english)) + script("setTimeout(show,1500);setTimeout(()=>window.bar?.remove(),9000)"),
+    handcrafted:
+      site(
+        `<main style="position:fixed;inset:0"><input type="email">${bar('<p>We use cookies.</p><div id="y"><b>Accept</b></div><div id="n"><b>Decline</b></div>')}</main>`,
+        "y.addEventListener('click',()=>answer(true));n.addEventListener('click',()=>answer(false))",
+      ) + script("show()"),
+    thankful:
+      site(bar(english)) +
+      script(`show();const record=answer;answer=(yes)=>{record(yes);
+        document.body.innerHTML+='<div role="dialog">Thank you. Your choice about cookies has been stored. <button>Hide</button></div>'}`),
   };
   test.for(Object.keys(banners))("a %s one is answered, and its own record is necessary", async (name) => {
     const report = await scanSite(name, banners[name]);
@@ -153,12 +164,13 @@ describe.concurrent("home-made banners", () => {
     expect(cookieNamed(report, "pick").category).toBe("necessary");
   });
 
-  test("one in another site's frame is answered", async () => {
+  test("one in another site's frame is answered, though the frame is only hidden", async () => {
     web.routes["cmp/"] = html(
       script("answer=(yes)=>parent.postMessage(yes,'*')") + buttons("Usamos cookies.", "Aceptar todo", "Rechazar"),
     );
     const page =
-      site(bar(`<iframe src="${web.url("cmp")}"></iframe>`)) + script("onmessage=({data})=>answer(data);show()");
+      site(`<iframe id="box" src="${web.url("cmp")}"></iframe>`) +
+      script("onmessage=({data})=>{answer(data);box.style.visibility='hidden'};show()");
     expectClean(await scanSite("framed", page), "custom");
   });
 
@@ -177,6 +189,21 @@ describe.concurrent("home-made banners", () => {
       ),
     });
     expectClean(await scanSite("server", page), "custom");
+  });
+
+  test("answers that are links are not crawled, and a page that never asks is seen after acceptance", async () => {
+    const page = ({ headers }, _response, url) => {
+      const pick = url.searchParams.get("pick") ?? /pick=(\w+)/.exec(headers.cookie ?? "")?.[1];
+      const banner = bar(`We use cookies. <a href="/?pick=yes">Accept</a> <a href="/?pick=no">Reject</a>`);
+      return {
+        headers: pick ? { "set-cookie": `pick=${pick};Path=/` } : {},
+        body: html(`${links("/shop")}<div ${pick ? "hidden" : ""}>${banner}</div>`),
+      };
+    };
+    const shop = html(script(`if(document.cookie.includes('pick=yes')){${track}}`));
+    const report = await scanSite("linked", { "/": page, "/shop": shop });
+    expectClean(report, "custom");
+    expect(pathsOf(report)).toEqual(["/", "/shop"]);
   });
 
   test("a refusal behind the settings is made, and reported as harder than accepting", async () => {
@@ -203,9 +230,11 @@ describe.concurrent("home-made banners", () => {
     expect(findingsOf(report)).toEqual(["banner-not-answered refuse"]);
   });
 
-  test("a newsletter box and a recipe for cookies are no banner", async () => {
+  test("a newsletter box, terms of sale, an invitation and a recipe for cookies are no banner", async () => {
     const page =
       html(`<div><p>Our best cookies.</p><button>OK</button></div><footer><a href="#p">Cookie policy</a></footer>
+      <div><p>Anna invites you to bake cookies.</p><button>Accept</button></div>
+      <div role="dialog">You consent to our terms of sale. <button>Accept</button></div>
       <div style="position:fixed">Get our newsletter <button>Accept</button><button>No thanks</button></div>`);
     const report = await scanSite("bakery", page);
     expect(report.consent.platform).toBeNull();

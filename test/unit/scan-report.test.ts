@@ -236,3 +236,12 @@ describe("reports", () => {
     ]);
   });
 });
+
+test("a declaration may have a title, empty rows and longer headings", () => {
+  const saved =
+    "Cookies, as of May;;\r\n;;\r\nCookie name;Cookie category;Durata del cookie\r\n ;;\r\n_ga;Statistics;2 days\r\n";
+  expect(parseDeclaration(saved, "list.csv")).toEqual([
+    { name: "_ga", category: "analytics", lifetimeSeconds: 172_800 },
+  ]);
+  expect(() => parseDeclaration(saved.replace("2 days", "soon"), "list.csv")).toThrow("list.csv, row 5");
+});

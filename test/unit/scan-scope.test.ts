@@ -117,9 +117,9 @@ test("a form with a CAPTCHA is no challenge, and a refusal that asks for one is"
 
 const labels = {
   accept:
-    "accept all|i agree|allow cookies|yes i accept|accetta tutti|acconsento|alle akzeptieren|ich stimme zu|tout accepter|jaccepte|aceptar todas|estoy de acuerdo|agree and close|accept and continue|alle akzeptieren und speichern",
+    "accept all|accept non essential cookies|daccord|i agree|allow cookies|yes i accept|accetta tutti|acconsento|alle akzeptieren|ich stimme zu|tout accepter|jaccepte|aceptar todas|estoy de acuerdo|agree and close|accept and continue|alle akzeptieren und speichern",
   reject:
-    "reject all|i do not accept|accept only essential cookies|use necessary cookies only|continue without accepting|rifiuta|non accetto|solo necessari|accetta necessari|" +
+    "reject all|reject non essential cookies|disable all|ich stimme nicht zu|non sono daccordo|i do not accept|accept only essential cookies|use necessary cookies only|continue without accepting|rifiuta|non accetto|solo necessari|accetta necessari|" +
     "ablehnen|nur notwendige|nicht einverstanden|weiter ohne einwilligung|tout refuser|je refuse|continuer sans accepter|rechazar|no acepto|solo las necesarias|no thanks",
   settings: "cookie settings|manage preferences|let me choose|personalizza|einstellungen|parametrer|configurar",
   save: "save preferences|allow selection|auswahl speichern",

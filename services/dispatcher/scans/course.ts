@@ -195,6 +195,7 @@ function workOn(scan: Scan, round: Round, urls: string[]): ScanWork {
     urls: round === "rejected" && course.bannerUrl ? [...new Set([course.bannerUrl, ...urls])] : urls,
     scope: scopeOf(scan),
     entry: course.stage === "entry" ? entry : undefined,
+    bannerUrl: round === "crawl" ? course.bannerUrl : undefined,
     storage,
     extended: record.type === "extended",
     stopAt: course.stage === "crawl" ? deadlineOf(scan) : undefined,

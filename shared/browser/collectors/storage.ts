@@ -41,14 +41,18 @@ export const storage: Collector = {
     const write = (item: Omit<SeenStorage, "writes">): void => {
       items.set(keyOf(item), { ...item, writes: (items.get(keyOf(item))?.writes ?? 0) + 1 });
     };
+    let leaving = false;
+    tab.onReport("leaving", z.null(), signal, () => {
+      leaving = true;
+    });
     const onChange = ({ storageId, key, newValue }: StorageChange): void => {
       const origin = storageId.securityOrigin || (URL.parse(storageId.storageKey ?? "")?.origin ?? "");
       const type = storageId.isLocalStorage ? "localStorage" : "sessionStorage";
-      if (newValue === undefined) {
+      if (newValue !== undefined) {
+        write({ origin, type, key, value: newValue.slice(0, 100) });
+      } else if (!leaving) {
         // A key that is written and removed at once is a library's test of whether storage works.
         items.delete(keyOf({ origin, type, key, value: "" }));
-      } else {
-        write({ origin, type, key, value: newValue.slice(0, 100) });
       }
     };
     const { session, page } = tab;

@@ -48,12 +48,14 @@ async function eventually(tab: Tab, test: () => Promise<boolean>): Promise<boole
   return false;
 }
 
-/** What remains may be a blocked video's placeholder, which asks for consent but is not the banner that was answered. */
+const asks = ({ buttons }: Sight): boolean => buttons.some(({ role }) => ["accept", "reject", "save"].includes(role));
+
+/** What remains may be a blocked video's placeholder or a word of thanks, and not the banner that was answered. */
 function bannerGoes(tab: Tab, before: Sight): Promise<boolean> {
   return eventually(tab, async () => {
     const now = await look(tab);
     const isPlaceholder = before.floating && !now.floating;
-    return tab.usable && (now.frame === undefined || isPlaceholder);
+    return tab.usable && (now.frame === undefined || isPlaceholder || (asks(before) && !asks(now)));
   });
 }
 

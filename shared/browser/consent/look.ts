@@ -30,7 +30,10 @@ export async function holds(tab: Tab, expression: string): Promise<boolean> {
 export async function look(tab: Tab): Promise<Sight> {
   const [index = -1, ...frames] = await Promise.all([
     tab.evaluate(tab.top, WHICH_PLATFORM, z.number()),
-    ...tab.frames.map(async (frame) => ({ frame, ...(await tab.call(frame, found, "banner")) })),
+    ...tab.frames.map(async (frame) => {
+      const seen = await tab.call(frame, found, "banner");
+      return { frame, ...(seen?.hinted && !(await tab.isHidden(frame)) ? seen : undefined) };
+    }),
   ]);
   const understood = frames.filter(({ buttons = [] }) => buttons.length > 0);
   const best = understood.find(({ floating }) => floating) ?? understood[0] ?? frames.find(({ hinted }) => hinted);

@@ -7,6 +7,10 @@ export interface Wording {
   readonly roles: readonly (readonly [Role, string])[];
   readonly cookies: string;
   readonly topic: string;
+  /** What else a page asks visitors to accept. */
+  readonly otherBusiness: string;
+  /** What shows that a box is about tracking, even if it also names other business. */
+  readonly purposes: string;
   readonly everything: string;
 }
 
@@ -14,17 +18,18 @@ const languages: Record<string, Record<Role, string>> = {
   english: {
     reject:
       "reject|decline|refuse|deny|disagree|disallow|opt out|(do not|dont|without) (accept|agree|allow|consent|track)|" +
-      "without cookies|no thank|rather not|no$|(necessary|essentials?|required|functional)( cookies)?( only)?$|" +
+      "(without|no) cookies|no thank|rather not|no$|(disable|block|turn off) (all|cookies)|" +
+      "(?<!non )(necessary|essentials?|required|functional)( cookies)?( only)?$|" +
       "(only|just) .*(necessary|essential|required|functional)",
     save: "save|confirm|(accept|allow) (my |the )?(select|choice)",
     settings: "settings|manage|customi[sz]e|preferences|options|choose|configure|adjust|purposes|choices",
-    accept: "accept|allow|agree|consent$|enable|yes|sure$",
+    accept: "accept(?!able)|allow\\b|agree(?!ment)|consent$|enable|yes|sure$",
     acknowledge: "ok\\b|okay|got it|underst(an|oo)d|continue$|fine|sounds good|dismiss",
     information: "more|policy|privacy|notice|statement|details|terms|imprint|about|powered by|close|cookies?$|[x×✕✖]$",
   },
   italian: {
     reject:
-      "rifiut|neg[ao]\\b|non (accett|acconsent|consent)|senza (accettare|cookie)|no grazie|sol(o|tanto) .*(necessar|essenzial|tecnic)|(necessari|essenziali|tecnici)$",
+      "rifiut|neg[ao]\\b|non (accett|acconsent|consent|sono)|nessun cookie|senza (accettare|cookie)|no grazie|sol(o|tanto) .*(necessar|essenzial|tecnic)|(?<!non )(necessari|essenziali|tecnici)$",
     save: "salva|conferma|(accetta|consenti) (i |la )?selezion",
     settings: "impostazioni|gestisci|personalizza|preferenze|opzioni|scegli",
     accept: "accett|acconsent|consenti\\b|daccordo|si\\b",
@@ -33,7 +38,7 @@ const languages: Record<string, Record<Role, string>> = {
   },
   german: {
     reject:
-      "ablehn|lehne|verweiger|widersprech|nicht (akzept|zustimm|einverst|erlaub)|ohne (zustimm|einwillig|cookies|zu akzept|akzept)|nein|(nur )?(notwendig|essen[zt]iell|erforderlich)|nur technisch",
+      "ablehn|lehne|verweiger|widersprech|nicht (akzept|zu$|zustimm|zulass|einverst|erlaub)|keine cookies|ohne (zustimm|einwillig|cookies|zu akzept|akzept)|nein|(?<!nicht )(notwendig|essen[zt]iell|erforderlich)|nur technisch",
     save: "speichern|bestatigen|auswahl",
     settings: "einstellungen|verwalten|anpassen|konfigurieren|optionen|individuell",
     accept: "akzeptier|zustimm|stimme .*zu|annehm|zulassen|erlauben|einverstanden|einwilligen|ja\\b",
@@ -42,16 +47,16 @@ const languages: Record<string, Record<Role, string>> = {
   },
   french: {
     reject:
-      "refus|rejet|interdire|sans (accepter|consentir|cookies)|naccepte pas|pas daccord|non merci|non$|(uniquement|seulement|que) .*(necessaire|essentiel)|(necessaire|essentiel)s?( uniquement| seulement)?$",
+      "refus|rejet|interdire|sans (accepter|consentir|cookies)|naccepte pas|pas daccord|non merci|non$|(uniquement|seulement|que) .*(necessaire|essentiel)|(?<!non )(necessaire|essentiel)s?( uniquement| seulement)?$",
     save: "enregistrer|sauvegarder|valider|(accepter|autoriser) la selection",
     settings: "parametr|gerer|personnalis|reglages|choisi",
-    accept: "j?accepte|j?autorise|consens$|oui\\b",
+    accept: "j?accepte|j?autorise|consens$|daccord|oui\\b",
     acknowledge: "compris|continuer$",
     information: "savoir plus|politique|mentions|fermer",
   },
   spanish: {
     reject:
-      "rechaz|deneg|declinar|no (acept|permit|estoy|consient)|sin (aceptar|cookies)|no gracias|(solo|unicamente) .*(necesari|esencial|tecnic|imprescindible)|(necesari[ao]s|esenciales)$",
+      "rechaz|deneg|declinar|no (acept|permit|estoy|consient)|sin (aceptar|cookies)|no gracias|(solo|unicamente) .*(necesari|esencial|tecnic|imprescindible)|(?<!no )(necesari[ao]s|esenciales)$",
     save: "guardar|(aceptar|permitir) (la )?seleccion",
     settings: "configura|ajustes|gestionar|personalizar|preferencias|opciones|administrar",
     accept: "acept|permitir|de acuerdo|consiento",
@@ -81,5 +86,12 @@ export const wording: Wording = {
   topic:
     `${cookies}|tracking|tracker|traceur|tracciament|rastreo|consent|consenso|einwilligung|analytics|` +
     "your privacy|tua privacy|ihre privatsphare|votre vie privee|[ts]u privacidad",
+  otherBusiness:
+    "\\b(terms|termini|condi[tzc]ion|agb|\\w*bedingungen|newsletter|invit|einladung|offer|offre|oferta|angebot|order|ordine|" +
+    "bestell|commande|pedido|recipe|ricett|rezept|recette|receta|bak(e|ing)|chocolat|cioccolat|schoko|18\\b)",
+  purposes:
+    "\\b(us(e[sd]?|ing|a|iamo|amos|o)|utili[sz]\\w+|verwend\\w+|nutz\\w+|set[sz]?\\w*) ((?!(no|keine) )\\w+ ){0,3}cookie|" +
+    "(accept|allow) (all )?cookies|cookies? (policy|settings|to|for|per|pour|para|um)\\b|tracking|tracker|traceur|" +
+    "analy[szt]|statisti|estadisti|advertis|pub+lici|werbung|personali|experien|esperienz|third part",
   everything,
 };

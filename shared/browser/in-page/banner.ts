@@ -13,6 +13,7 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
   const LINK = "a[href]:not([href='#'], [href^='javascript:'])";
   const LONGEST_BANNER = 6000;
   const shadows = new WeakMap<Element, ShadowRoot>();
+  const listeners = new WeakSet<Element>();
   let shownBeforeSettings = new Set<Element>();
 
   bridge.intercept<Element>(Element.prototype, "attachShadow", (proceed, host, args) => {
@@ -21,6 +22,13 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
       shadows.set(host, root);
     }
     return root;
+  });
+
+  bridge.intercept(EventTarget.prototype, "addEventListener", (proceed, target, args) => {
+    if (args[0] === "click" && target instanceof Element) {
+      listeners.add(target);
+    }
+    return proceed(...args);
   });
 
   const says = (pattern: string, text: string): boolean => new RegExp(pattern).test(text);
@@ -95,28 +103,48 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
     if (label === "" || label.length > 70 || (!declared && element.closest(`${CONTROLS}, label, script, style`))) {
       return [];
     }
-    const words = plain(label);
-    const role = wording.roles.find(([, pattern]) => says(pattern, words))?.[0] ?? "other";
-    const looksPressable = (): boolean =>
-      element.onclick !== null ||
-      getComputedStyle(element).cursor === "pointer" ||
-      /btn|button|accept|reject|decline|deny/i.test(`${element.id} ${element.className} ${element.localName}`);
-    return (declared || (role !== "other" && looksPressable())) && isShown(element) ? [{ element, label, role }] : [];
+    const role = roleOf(label);
+    const wrappers = (): Element[] => ancestors(element).filter(({ textContent }) => textContent?.trim() === text);
+    const pressable = declared || (role !== "other" && [element, ...wrappers()].some(looksPressable));
+    return pressable && isShown(element) ? [{ element, label, role }] : [];
   }
 
-  function bannerAround({ element, role }: Control): Element | undefined {
-    const chain = ancestors(element).filter((ancestor) => ancestor.querySelectorAll("*").length < 1500);
-    const overlays = chain.filter(isOverlay);
-    const leadsAway = element.matches(LINK);
-    const container = overlays.at(-1) ?? chain.slice(0, 3).find((near) => says(wording.cookies, plain(proseOf(near))));
-    if (container === undefined || (overlays.length === 0 && (role === "acknowledge" || leadsAway))) {
-      return undefined;
-    }
+  function roleOf(label: string): Control["role"] {
+    const words = plain(label);
+    return wording.roles.find(([, pattern]) => says(pattern, words))?.[0] ?? "other";
+  }
+
+  function looksPressable(element: Element): boolean {
+    const marks = [element.localName, ...[...element.attributes].map(({ name, value }) => `${name}=${value}`)];
+    return (
+      listeners.has(element) ||
+      (element instanceof HTMLElement && element.onclick !== null) ||
+      getComputedStyle(element).cursor === "pointer" ||
+      /btn|button|accept|reject|decline|deny|tabindex|data-(action|choice|consent)/i.test(marks.join(" "))
+    );
+  }
+
+  function asksAboutTracking(container: Element, label: string, mostProse: number): boolean {
     const prose = plain(proseOf(container));
     const isForm = within(container).some((part) => part.matches("input[type=email], input[type=password], textarea"));
-    const onTopic = says(wording.topic, prose) || says(wording.cookies, plain(element.textContent ?? ""));
-    const fits = prose.length < (overlays.length > 0 ? LONGEST_BANNER : 1000);
-    return onTopic && fits && !isForm && ![element, ...chain].some(isFadedOut) ? container : undefined;
+    const isOtherBusiness = says(wording.otherBusiness, `${prose} ${label}`) && !says(wording.purposes, prose);
+    const onTopic = says(wording.cookies, label) || (says(wording.topic, prose) && !isOtherBusiness);
+    return onTopic && prose.length < mostProse && !isForm;
+  }
+
+  function bannerAround({ element, label, role }: Control): Element | undefined {
+    const chain = ancestors(element).filter((ancestor) => ancestor.querySelectorAll("*").length < 1500);
+    const overlays = chain.filter(isOverlay);
+    if ([element, ...chain].some(isFadedOut)) {
+      return undefined;
+    }
+    if (overlays.length > 0) {
+      // The outermost may be the whole application's shell.
+      return overlays.reverse().find((overlay) => asksAboutTracking(overlay, plain(label), LONGEST_BANNER));
+    }
+    const box = chain.slice(0, 3).find((near) => says(wording.cookies, plain(proseOf(near))));
+    const mayBeNavigation = role === "acknowledge" || element.matches(LINK);
+    return box !== undefined && !mayBeNavigation && asksAboutTracking(box, plain(label), 1000) ? box : undefined;
   }
 
   /** The banner's controls, and whether there is one in words that are not understood. */
@@ -169,6 +197,18 @@ export function installBannerFinder(bridge: Bridge, wording: Wording): void {
       floating,
       buttons: controls.map(({ label, role, element }) => ({ label, role, link: element.matches(LINK) })),
     };
+  };
+
+  /** Where a banner's answers are links, shown or not: to crawl one would be to make that choice. */
+  bridge.calls.answerLinks = (): string[] => {
+    const isNotice = ({ textContent: text }: Element): boolean =>
+      text !== null && text.length < 1000 && says(wording.cookies, plain(text)) && says(wording.purposes, plain(text));
+    const mentioned = says(wording.cookies, document.body?.textContent?.toLowerCase() ?? "");
+    return [...(mentioned ? document.links : [])]
+      .filter(
+        (link) => /accept|reject/.test(roleOf(link.textContent ?? "")) && ancestors(link).slice(0, 3).some(isNotice),
+      )
+      .map(({ href }) => href);
   };
 
   /** With `focusOnly`, the scan then presses Enter, for a button that ignores a scripted click. */

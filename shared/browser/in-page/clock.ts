@@ -6,10 +6,12 @@ export interface Advance {
   readonly horizonMs: number;
   /** Whether a timer that would leave the page is stopped, and its address reported as a link. */
   readonly stay: boolean;
+  /** Whether to pause every two seconds of the page's time, so that a banner is seen before a timer takes it away. */
+  readonly pausing?: boolean;
 }
 
-/** `busy` asks to be called again once the network is quiet; `ran` and `idle` have reached the horizon. */
-export type Progress = "busy" | "ran" | "idle";
+/** `busy` and `paused` ask to be called again once the network is quiet; `ran` and `idle` have reached the horizon. */
+export type Progress = "busy" | "paused" | "ran" | "idle";
 
 /**
  * Keeps a list of the page's timers, so that the scan can run those that are due soon instead of sleeping. They run
@@ -27,6 +29,8 @@ export function installClock(bridge: Bridge): void {
   const SHORTEST_REPEAT_MS = 50;
   const LONG_JUMP_MS = 200;
   const MOST_POLLS = 3;
+  const FAST_POLL_MS = 1000;
+  const PAUSE_EVERY_MS = 2000;
   // Before a long jump the page gets to draw, in case it is waiting for that.
   const MOST_FRAMES = 2;
   const wait = window.setTimeout.bind(window);
@@ -41,6 +45,8 @@ export function installClock(bridge: Bridge): void {
   let frames = 0;
   let requests = 0;
   let horizon = { id: -1, at: 0 };
+  let nextPause = Number.POSITIVE_INFINITY;
+  let animating = false;
   let staying = false;
   let hurrying = false;
   let refreshAwaited = false;
@@ -92,6 +98,14 @@ export function installClock(bridge: Bridge): void {
   function moveClocks(): void {
     bridge.intercept(Date, "now", (proceed) => Number(proceed()) + Math.round(skew));
     bridge.intercept(Performance.prototype, "now", (proceed) => Number(proceed()) + skew);
+    bridge.intercept(window, "requestAnimationFrame", (proceed, _self, [draw]) => {
+      animating = true;
+      const late = (time: number): void => {
+        animating = false;
+        Reflect.apply(Object(draw), window, [time + skew]);
+      };
+      return proceed(typeof draw === "function" ? late : draw);
+    });
     window.Date = new Proxy(Date, {
       construct: (target, args, kind) => Reflect.construct(target, args.length > 0 ? args : [target.now()], kind),
     });
@@ -117,12 +131,22 @@ export function installClock(bridge: Bridge): void {
       hold(Promise.resolve(registration).then(installation), 5000);
       return registration;
     });
-    window.Worker = new Proxy(Worker, {
-      construct(target, args, kind) {
-        hold(sleep(500), 500);
-        return Reflect.construct(target, args, kind);
-      },
-    });
+    for (const method of ["text", "json", "blob", "arrayBuffer"]) {
+      bridge.intercept(Response.prototype, method, (proceed) => {
+        const body = proceed();
+        hold(body, 5000);
+        return body;
+      });
+    }
+    for (const name of ["Worker", "SharedWorker"] as const) {
+      const starting = new Proxy(window[name], {
+        construct(target, args, kind) {
+          hold(sleep(500), 500);
+          return Reflect.construct(target, args, kind);
+        },
+      });
+      Reflect.set(window, name, starting);
+    }
     window.navigation?.addEventListener("navigate", (event) => {
       if (event.destination.sameDocument) {
         return;
@@ -145,17 +169,25 @@ export function installClock(bridge: Bridge): void {
         });
   }
 
-  function awaitRefresh(): void {
+  function awaitRefresh({ horizonMs, stay }: Advance): void {
     const refresh = document.querySelector('meta[http-equiv="refresh" i]')?.getAttribute("content") ?? "";
     const ms = Number.parseFloat(refresh) * 1000 + 300;
-    if (!refreshAwaited && ms < 3500 && /[;,]\s*\S/.test(refresh)) {
+    const target = /[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)/i.exec(refresh)?.[1];
+    if (refreshAwaited || target === undefined) {
+      return;
+    }
+    if (ms < 3500) {
       refreshAwaited = true;
       hold(sleep(ms), ms);
+    } else if (!stay && ms <= horizonMs + 300) {
+      refreshAwaited = true;
+      location.replace(target);
     }
   }
 
   const nameOf = ({ delay, handler }: Timer): string => `${delay} ${String(handler).slice(0, 300)}`;
-  const isPoller = (timer: Timer): boolean => requestsBy.size > 0 && (requestsBy.get(nameOf(timer)) ?? 0) >= MOST_POLLS;
+  const isPoller = (timer: Timer): boolean =>
+    timer.delay < FAST_POLL_MS && requestsBy.size > 0 && (requestsBy.get(nameOf(timer)) ?? 0) >= MOST_POLLS;
   const loadable = [document.scripts, document.getElementsByTagName("iframe"), document.getElementsByTagName("link")];
   const activity = (): number => loadable.reduce((sum, elements) => sum + elements.length, requests);
 
@@ -171,6 +203,10 @@ export function installClock(bridge: Bridge): void {
     for (let next = nextDue(); next !== undefined; next = nextDue()) {
       const [id, timer] = next;
       const before = activity();
+      if (timer.due > nextPause) {
+        nextPause = timer.due + PAUSE_EVERY_MS;
+        return "paused";
+      }
       if (timer.due - now() > LONG_JUMP_MS && frames < MOST_FRAMES) {
         frames += 1;
         await frame();
@@ -191,16 +227,23 @@ export function installClock(bridge: Bridge): void {
         return "busy";
       }
     }
+    // An animation loop may be counting the time too.
+    if (animating && horizon.at - now() > FAST_POLL_MS) {
+      skew += horizon.at - now();
+      await frame();
+      return "busy";
+    }
     return progress;
   }
 
-  bridge.calls.advance = async ({ id, horizonMs, stay }: Advance): Promise<Progress> => {
+  bridge.calls.advance = async (advance: Advance): Promise<Progress> => {
+    const { id, horizonMs, stay, pausing } = advance;
     if (document.readyState === "loading") {
       await Promise.race([new Promise((resolve) => addEventListener("DOMContentLoaded", resolve)), sleep(500)]);
       return "busy";
     }
     await task();
-    awaitRefresh();
+    awaitRefresh(advance);
     if (holds.size > 0) {
       await Promise.race([Promise.all(holds), sleep(500)]);
       return "busy";
@@ -208,6 +251,7 @@ export function installClock(bridge: Bridge): void {
     if (horizon.id !== id) {
       horizon = { id, at: now() + horizonMs };
       frames = 0;
+      nextPause = pausing ? now() + PAUSE_EVERY_MS : Number.POSITIVE_INFINITY;
     }
     staying = stay;
     hurrying = true;

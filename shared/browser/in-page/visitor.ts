@@ -4,9 +4,11 @@ import type { Bridge } from "./bridge.ts";
 export function installVisitor(bridge: Bridge): void {
   const MOST_STEPS = 25;
   let listensToMouse = false;
+  let listensToLeaving = false;
 
   bridge.intercept(EventTarget.prototype, "addEventListener", (proceed, _target, args) => {
     listensToMouse ||= /^(mouse|pointer)(move|over|enter)$/.test(String(args[0]));
+    listensToLeaving ||= /^(pagehide|beforeunload|unload)$/.test(String(args[0]));
     return proceed(...args);
   });
 
@@ -18,6 +20,20 @@ export function installVisitor(bridge: Bridge): void {
     bridge.report("link", URL.parse(String(address ?? ""), document.baseURI)?.href ?? "");
     return null;
   });
+
+  function keepInTab(link: unknown): boolean {
+    const opensWindow = link instanceof HTMLAnchorElement && /^_(blank|new)$/i.test(link.target);
+    if (opensWindow) {
+      bridge.report("link", link.href);
+    }
+    return opensWindow;
+  }
+
+  addEventListener("click", (event) => event.composedPath().some(keepInTab) && event.preventDefault(), true);
+  // A link outside the document is clicked with no event reaching the window.
+  bridge.intercept<Element>(HTMLElement.prototype, "click", (proceed, element) =>
+    !element.isConnected && keepInTab(element) ? undefined : proceed(),
+  );
 
   /** Some layouts keep the document still and scroll a pane inside it. */
   function scroller(): Element | null {
@@ -38,6 +54,15 @@ export function installVisitor(bridge: Bridge): void {
     return listensToMouse || targets.some((target) => handlers.some((name) => target && Reflect.get(target, name)));
   }
 
+  /** Tells whether the page listened. */
+  bridge.calls.leave = (): boolean => {
+    bridge.report("leaving", null);
+    for (const type of ["beforeunload", "pagehide", "unload"]) {
+      window.dispatchEvent(new Event(type));
+    }
+    return listensToLeaving || Boolean(window.onpagehide ?? window.onbeforeunload);
+  };
+
   /** Tells whether the page would notice the mouse, which is costly to move. */
   bridge.calls.stir = async (): Promise<boolean> => {
     const target = document.body ?? document;
@@ -45,6 +70,10 @@ export function installVisitor(bridge: Bridge): void {
       target.dispatchEvent(new Event(type, { bubbles: true }));
     }
     target.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowDown", bubbles: true }));
+    // A route is opened as a new document, and some routers act only on a change.
+    if (/^#[/!]/.test(location.hash)) {
+      dispatchEvent(new HashChangeEvent("hashchange", { oldURL: location.href.split("#")[0], newURL: location.href }));
+    }
     const pane = scroller();
     const distance = pane === null ? 0 : pane.scrollHeight - pane.clientHeight;
     const steps = Math.min(MOST_STEPS, Math.ceil(distance / innerHeight));

@@ -41,9 +41,10 @@ export const consentModeGranted: Rule = {
   check: ({ signals }) =>
     signals
       .flatMap(({ page, pass, data }) => {
-        const defaults = data.kind === "google-tag" && pass === "no-choice" ? Object.entries(data.defaults) : [];
-        const granted = defaults.filter(([, value]) => value === "granted").map(([type]) => type);
-        return granted.length === 0 ? [] : [`On ${page}: granted by default are ${granted.join(", ")}`];
+        const undecided = data.kind === "google-tag" && pass === "no-choice" ? [data.defaults, data.state] : [];
+        const settings = undecided.flatMap((given) => Object.entries(given));
+        const granted = [...new Set(settings.filter(([, value]) => value === "granted").map(([type]) => type))];
+        return granted.length === 0 ? [] : [`On ${page}: granted with no choice made are ${granted.join(", ")}`];
       })
       .slice(0, 1)
       .map((evidence) => ({

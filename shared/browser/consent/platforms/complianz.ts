@@ -5,6 +5,7 @@ export const complianz: Platform = {
   ready: "typeof cmplz_accept_all === 'function'",
   accept: "cmplz_accept_all(); cmplz_set_banner_status('dismissed')",
   reject: "cmplz_deny_all(); cmplz_set_banner_status('dismissed')",
-  answered: "/cmplz_\\w*marketing=(allow|deny)/.test(document.cookie)",
-  granted: "/cmplz_\\w*marketing=allow/.test(document.cookie)",
+  // The categories' cookies alone would also be there where the site's region needs no answer.
+  answered: "cmplz_get_banner_status() === 'dismissed' && /cmplz_\\w*marketing=(allow|deny)/.test(document.cookie)",
+  granted: "cmplz_has_consent('marketing')",
 };

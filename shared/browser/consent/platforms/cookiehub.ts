@@ -6,4 +6,5 @@ export const cookiehub: Platform = {
   accept: "cookiehub.allowAll()",
   reject: "cookiehub.denyAll()",
   answered: "cookiehub.hasAnswered()",
+  granted: "cookiehub.hasConsented('marketing')",
 };

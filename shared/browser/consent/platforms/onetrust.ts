@@ -5,5 +5,5 @@ export const onetrust: Platform = {
   ready: "typeof OneTrust.AllowAll === 'function'",
   accept: "OneTrust.AllowAll()",
   reject: "OneTrust.RejectAll()",
-  answered: "document.cookie.includes('OptanonAlertBoxClosed=')",
+  answered: "OneTrust.IsAlertBoxClosed()",
 };
