@@ -45,9 +45,10 @@ test("a node keeps four of its eight slots for priority 7, and takes lost work b
   await expect.poll(sites).toEqual(["lost", ...Array(3).fill("ordinary"), ...Array(4).fill("urgent")]);
   await expect.poll(() => Promise.all([waiting(urgentCrawls), waiting(ordinaryCrawls)])).toEqual([1, 2]);
 
+  const reissued = stack.collect(resumedCrawls.topic, { region: "local" });
   begun[0].fail(new Failure("The browser crashed."));
   await expect.poll(() => sites().slice(8)).toEqual(["urgent"]);
-  await expect.poll(() => waiting(resumedCrawls)).toBe(1);
+  await expect.poll(() => reissued).toHaveLength(1);
 
   // With their scans cancelled, these five leases end and are not issued again.
   const { scans } = await stack.client.ask(listScans, {});
