@@ -1,9 +1,11 @@
+import { isUtf8 } from "node:buffer";
 import { decodeHTMLStrict } from "entities";
+import { withoutMojibake } from "../extraction/mojibake.ts";
 
 /** Invisible characters, unusual spaces, hyphens and apostrophes, and compatibility forms such as ﬁ, ＠ and 𝟑. */
 const UNUSUAL =
   // biome-ignore lint/suspicious/noMisleadingCharacterClass: each of these marks is removed on its own
-  /[\u00a0\u00ad\u034f\u061c\u180e\u2000-\u2015\u2018\u2019\u2024\u2028-\u202f\u205f-\u206f\u2212\u3000\ufb00-\ufb06\ufe00-\ufe0f\ufe50-\ufe6b\ufeff\uff01-\uff5e]|\ud835[\udc00-\udfff]/g;
+  /[\u00a0\u00ad\u034f\u061c\u180e\u2000-\u2015\u2018\u2019\u201b\u2022\u2024\u2028-\u202f\u2032\u205f-\u206f\u2212\u3000\ufb00-\ufb06\ufe00-\ufe0f\ufe50-\ufe6b\ufeff\uff01-\uff5e]|\ud835[\udc00-\udfff]/g;
 
 /** As JSON, JavaScript, SQL, URLs and HTML write them. */
 const ESCAPE = /\\(?:u[\dA-Fa-f]{4}|x[\dA-Fa-f]{2}|[nrt'"/@.])|(?:%[2-9A-Fa-f][\dA-Fa-f]|%0[9ADad])+|&#?\w{2,8};/g;
@@ -14,7 +16,8 @@ function decodeEscape(escaped: string): string {
   }
   if (escaped.startsWith("%")) {
     // "50%3331234567" is more likely a percentage and a phone than an escaped digit, which nobody needs.
-    return /^%3\d$/.test(escaped) ? escaped : Buffer.from(escaped.replaceAll("%", ""), "hex").toString();
+    const bytes = Buffer.from(escaped.replaceAll("%", ""), "hex");
+    return /^%3\d$/.test(escaped) ? escaped : bytes.toString(isUtf8(bytes) ? "utf8" : "latin1");
   }
   const rest = escaped.slice(1);
   return rest.length > 1 ? String.fromCharCode(Number.parseInt(rest.slice(1), 16)) : rest.replace(/[nrt]/, " ");
@@ -27,7 +30,8 @@ function usualForm(character: string): string {
   return character
     .normalize("NFKC")
     .replace(/[\p{Pd}\u2212]/u, "-")
-    .replace(/[‘’]/, "'")
+    .replace(/[‘’‛′]/, "'")
+    .replace("•", "·")
     .replace(/\s/, " ");
 }
 
@@ -39,12 +43,17 @@ function rememberedUsualForm(character: string): string {
   return usual;
 }
 
+function unescaped(text: string): string {
+  const mayHaveEscapes = text.includes("\\") || text.includes("%") || text.includes("&");
+  return mayHaveEscapes ? text.replace(ESCAPE, (found) => decodeEscape(found).replace(/\s/g, " ")) : text;
+}
+
 /** The text as a person reads it. Line breaks and tabs stay as they are, since they give a match its place. */
 export function clean(text: string): string {
-  const mayHaveEscapes = text.includes("\\") || text.includes("%") || text.includes("&");
-  const unescaped = mayHaveEscapes ? text.replace(ESCAPE, (found) => decodeEscape(found).replace(/\s/g, " ")) : text;
+  const once = unescaped(text);
+  // A URL within a URL, or HTML within a feed, is escaped twice.
+  const plain = withoutMojibake(once.length === text.length ? once : unescaped(once));
   // On Latin-1 text these three take next to no time, where the pattern reads every character.
-  const mayBeUnusual =
-    /[\u0100-\uffff]/.test(unescaped) || unescaped.includes("\u00a0") || unescaped.includes("\u00ad");
-  return mayBeUnusual ? unescaped.replaceAll("\u00ad\n", "-\n").replace(UNUSUAL, rememberedUsualForm) : unescaped;
+  const mayBeUnusual = /[\u0100-\uffff]/.test(plain) || plain.includes("\u00a0") || plain.includes("\u00ad");
+  return mayBeUnusual ? plain.replaceAll("\u00ad\n", "-\n").replace(UNUSUAL, rememberedUsualForm) : plain;
 }

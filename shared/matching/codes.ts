@@ -5,11 +5,11 @@ const LEAST_LENGTH = 8;
 const MOST_LENGTH = 34;
 const IBAN_LETTERS = 2;
 const ITALIAN_TAX_CODE_LETTERS = 6;
-const MOST_SEPARATORS = 3;
+const MOST_SEPARATORS = 5;
 
 /** Forms give each character a box of its own, which a table turns into a cell. */
 function isSeparator(code: number): boolean {
-  return code === 32 || code === 45 || code === 46 || code === 47 || code === 9 || code === 10;
+  return code === 32 || code === 45 || code === 46 || code === 47 || code === 124 || code === 9 || code === 10;
 }
 
 /**

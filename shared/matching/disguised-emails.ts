@@ -9,14 +9,14 @@ function bracketed(words: string): string {
 }
 
 const DOT_WORDS = "dot|punto|point|punkt";
-const WRITTEN_DOT = ` *${bracketed(String.raw`${DOT_WORDS}|\.`)} *| +(?:${DOT_WORDS}) +|[_-](?:dot|punto)[_-]`;
+const WRITTEN_DOT = ` *${bracketed(String.raw`${DOT_WORDS}|\.`)} *| +[*_-]?(?:${DOT_WORDS})[*_-]? +|[_-](?:dot|punto)[_-]`;
 const DOT = new RegExp(String.raw`${WRITTEN_DOT}| +\. +`, "gi");
 const LABEL = String.raw`[a-zà-öø-ÿ\d_+'-]+`;
 
 const BRACKETED_AT = new RegExp(bracketed("at|a|et|chiocciola|chiocciolina|arobase"), "iy");
 /** A bare "at" is an everyday word, so it counts only before something like a domain. */
 const BARE_AT = new RegExp(
-  String.raw`[ _-](?:at|chiocciola|chiocciolina)[ _-](?= *[a-z\d][a-z\d-]{0,62}(?:\.[a-z]| \. |${WRITTEN_DOT}))`,
+  String.raw`[ _*-](?:at|chiocciola|chiocciolina)[ _*-](?= *[a-z\d][a-z\d-]{0,62}(?:\.[a-z]| \. |${WRITTEN_DOT}))`,
   "gi",
 );
 

@@ -30,7 +30,9 @@ export class Fingerprinter {
       ...customer.phones.flatMap((phone) => this.#phone(phone)),
       ...customer.ibans.map((iban) => this.#fingerprint(Kind.iban, iban)),
       ...customer.taxCodes.map((code) => this.#fingerprint(Kind.taxCode, code)),
-      ...nameParts(customer).map((part) => this.#fingerprint(Kind.namePart, part)),
+      ...spellingsOf(customer)
+        .flatMap(nameParts)
+        .map((part) => this.#fingerprint(Kind.namePart, part)),
     ]);
   }
 
@@ -52,8 +54,24 @@ export class Fingerprinter {
   }
 }
 
+type Name = Pick<Customer, "firstName" | "lastName" | "name">;
+
+function spelledOut(name = ""): string {
+  return name.replace(/[äöü]/gi, "$&e");
+}
+
+/** Müller is also written Mueller. */
+function spellingsOf(customer: Name): Name[] {
+  const { firstName, lastName, name } = customer;
+  if (!/[äöü]/i.test(`${firstName}${lastName}${name}`)) {
+    return [customer];
+  }
+  const parts = { firstName: spelledOut(firstName), lastName: spelledOut(lastName) };
+  return [customer, name === undefined ? parts : { name: spelledOut(name) }];
+}
+
 /** Pairs of parts, one after another. A whole name gives a pair for each place where it could be parted. */
-function nameParts({ firstName = "", lastName = "", name }: Customer): string[] {
+function nameParts({ firstName = "", lastName = "", name }: Name): string[] {
   const given = [foldName(firstName), foldName(lastName)];
   if (!given.includes("")) {
     return given;

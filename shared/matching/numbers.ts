@@ -9,7 +9,7 @@ const LINE_REACH = 2000;
 
 /** A comma or a tab parts two numbers; these only part the groups of one. */
 const SEPARATORS = new Uint8Array(256);
-for (const separator of " .-/()[]_·\n") {
+for (const separator of " .-/\\()[]_+·\n") {
   SEPARATORS[separator.charCodeAt(0)] = 1;
 }
 
@@ -83,6 +83,10 @@ function readingsOf(text: string, span: Span, skippedTrunk: boolean): Reading[] 
     { kind: Kind.trunkPhone, value: digits.replace(/^0/, "") },
     { kind: Kind.taxCode, value: digits },
   ];
+  if (prefix === "39" && !digits.startsWith("3")) {
+    // People drop a landline's zero after +39, as they would in other countries.
+    readings.push({ kind: Kind.nationalPhone, value: `0${digits}` });
+  }
   const isWholeCell = written === digits && /(?:^|[\t\n]|": ?)$/.test(before);
   // A spreadsheet drops the zeros in front of a number.
   return isWholeCell

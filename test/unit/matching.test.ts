@@ -34,6 +34,12 @@ test.each([
   "Niccolò D'Angelo 020 7946 0958",
   "chiamare Niccolò D'Angelo al 333 000\n0001 oggi",
   "N i c c o l ò D ' A n g e l o n . d a n g e l o @ e x a m p l e . c o m t e l",
+  "NiccolÃ² Dâ€™Angelo 333\\0000001",
+  "Niccol&amp;ograve; D′Angelo 333•000•0001",
+  "?n=Niccol%F2+D%2527Angelo&t=333+000+0001",
+  "Niccolò D'Angelo +39 2 0000 0002",
+  "Niccolò D'Angelo n.dangelo -at- example -dot- com",
+  "IT60    X054    2811    1010    0000    0123    456 |D|N|G|N|C|L|8|0|A|0|1|H|5|0|1|U|",
   "n.dangelo@example.com3330000001",
   "IT60 X054 2811 1010 0000 0123 456 DNGNCL80A01H501U",
   `Niccolò D'Angelo${gap(300)}3330000001`,
@@ -181,4 +187,9 @@ describe("fingerprints", () => {
       expect(hmac(message)).toBe(createHmac("sha256", key).update(message).digest("hex"));
     }
   });
+});
+
+test.each(["Jürgen Müller", "Jurgen Muller", "MUELLER, JUERGEN"])("an umlaut may be spelled out: %s", (name) => {
+  const roster = indexOf([customer("M", { firstName: "Jürgen", lastName: "Müller", phones: ["+393330000009"] })]);
+  expect(confidencesIn(`${name} 3330000009`, roster)).toEqual({ M: "high" });
 });
