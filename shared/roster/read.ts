@@ -22,13 +22,9 @@ async function signatureOf(path: string): Promise<string> {
 async function* batchesOf(path: string, region: CountryCode): AsyncGenerator<RosterEntry[]> {
   try {
     const signature = await signatureOf(path);
-    if (signature === "d0cf11e0") {
-      throw new InputError(
-        `The roster ${path} is an XLS workbook, or has a password. Save it as XLSX or CSV, with no password.`,
-      );
-    }
-    yield* signature === "504b0304"
-      ? (await import("./workbook-roster.ts")).readWorkbookRoster(path, region)
+    const isZip = signature === "504b0304";
+    yield* isZip || signature === "d0cf11e0"
+      ? (await import("./workbook-roster.ts")).readWorkbookRoster(path, isZip, region)
       : readTextRoster(path, region);
   } catch (error) {
     if (error instanceof InputError) {
@@ -50,7 +46,7 @@ function merge(customer: Customer, more: Customer): void {
 }
 
 /**
- * Streams a CSV, XLSX or JSON Lines roster: each customer once, and each refused row. Rows that follow one another
+ * Streams a CSV, workbook or JSON Lines roster: each customer once, and each refused row. Rows that follow one another
  * with the same id are one customer. Throws `InputError` where the file as a whole cannot be read.
  */
 export async function* readRoster(

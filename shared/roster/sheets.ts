@@ -42,8 +42,11 @@ export class Sheets {
     this.#zip = zip;
   }
 
-  static async open(path: string): Promise<Sheets> {
-    const sheets = new Sheets(await yauzl.openPromise(path, { autoClose: false }));
+  /** From a path, or from the file's content. */
+  static async open(file: string | Buffer): Promise<Sheets> {
+    const sheets = new Sheets(
+      await (typeof file === "string" ? yauzl.openPromise(file, { autoClose: false }) : yauzl.fromBufferPromise(file)),
+    );
     try {
       for await (const entry of sheets.#zip.eachEntry()) {
         sheets.#parts.set(entry.fileName, entry);
@@ -56,6 +59,10 @@ export class Sheets {
       sheets.close();
       throw error;
     }
+  }
+
+  has(part: string): boolean {
+    return this.#parts.has(part);
   }
 
   close(): void {

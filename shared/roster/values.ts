@@ -1,4 +1,5 @@
 import { InputError } from "../errors.ts";
+import { withoutMojibake } from "../extraction/mojibake.ts";
 
 /** A row cannot be used. The message is the cause, and never holds a value. */
 export class Refusal extends InputError {
@@ -10,7 +11,11 @@ const SCIENTIFIC = /^\+?(\d)(?:[.,](\d+))?e\+?(\d{1,2})$/i;
 
 /** A cell without what spreadsheets and copying leave in it: invisible characters, a text marker, stray quotes. */
 export function tidy(cell: string): string {
-  const visible = /[^ -~]/.test(cell) ? cell.normalize("NFKC").replace(/\p{Default_Ignorable_Code_Point}/gu, "") : cell;
+  const visible = /[^ -~]/.test(cell)
+    ? withoutMojibake(cell)
+        .normalize("NFKC")
+        .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
+    : cell;
   return visible.trim().replace(/^="(.*)"$|^'(.*)'$|^'(?=[\d+])|^"(?=[^"]*$)/, "$1$2");
 }
 

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { utils, write } from "@e965/xlsx";
 import excel from "exceljs";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
@@ -41,8 +42,20 @@ const objects = [
   { id: "002", nome: "Ada", cognome: "Verdi", email: null, phones: ["02 9475 5310", "347/0000002"], other: {} },
 ];
 
+function workbookOf(bookType) {
+  const rows = [
+    ["Elenco clienti"],
+    ["ID", "Nome", "Cognome", "E-mail", "Telefono", "Cellulare"],
+    ["001", "Niccolò", "D’Angelo", "n@example.com", null, 393330000001],
+    ["002", "Ada", "Verdi", null, 294755310, 3470000002],
+  ];
+  return write(utils.book_new(utils.aoa_to_sheet(rows), "Clienti"), { type: "buffer", bookType });
+}
+
 test.each([
   ["clean", clean],
+  ["once opened in the wrong encoding", iconv.decode(Buffer.from(clean), "cp1252")],
+  ...["xls", "ods", "xlsb"].map((bookType) => [bookType, workbookOf(bookType)]),
   ["with a byte-order mark and old Mac line ends", `\ufeff${clean.replaceAll("\n", "\r")}`],
   ["tabs in UTF-16", iconv.encode(clean.replaceAll(",", "\t"), "utf16le", { addBOM: true })],
   ["as Italian Excel saves it", iconv.encode(italian, "cp1252")],
