@@ -32,6 +32,7 @@ export const downloadSettings = z.object({
   SPOOR_DOWNLOAD_LEASES: wholeNumber(8).describe("Download leases at once on a node"),
   SPOOR_DOWNLOAD_POOL_MIN: wholeNumber(4).describe("Downloads at once that go on even while the parsers are behind"),
   SPOOR_DOWNLOAD_POOL_MAX: wholeNumber(64).describe("Downloads at once on a node, at most"),
+  SPOOR_DOWNLOAD_LARGE_BODIES: wholeNumber(6).describe("Downloads of over 2 MB that a node holds in memory at once"),
   SPOOR_DOWNLOAD_SECONDS: wholeNumber(120).describe("The time allowed for one download"),
   SPOOR_HOST_CONCURRENCY: wholeNumber(4).describe("Downloads at once from one host, on each node"),
   SPOOR_HOST_DELAY_MS: wholeNumber(250, 0).describe("The least time between two requests to one host, on each node"),

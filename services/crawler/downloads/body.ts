@@ -2,6 +2,7 @@ import { promisify } from "node:util";
 import { brotliDecompress, unzip } from "node:zlib";
 import { codeOf } from "../../../shared/errors.ts";
 import { megabytes, Unreadable } from "../../../shared/extraction/reading.ts";
+import type { Slots } from "../../../shared/runtime/slots.ts";
 
 export const ACCEPTED_ENCODINGS = "gzip, br";
 
@@ -16,8 +17,37 @@ export function tooLarge(mostBytes: number): Unreadable {
   return new Unreadable(`it is larger than ${megabytes(mostBytes)}`);
 }
 
+/** A body may grow past this only in one of the node's few places for large ones. */
+export const SMALL_BODY_BYTES = 2 * 1024 * 1024;
+
+export interface Room {
+  readonly mostBytes: number;
+  /** Resolves once the body may be large. */
+  enlarge(): Promise<void>;
+}
+
+/** Runs the work with a way to take one of the slots, which it then keeps to its end. */
+export async function withRoom<Value>(
+  slots: Slots,
+  mostBytes: number,
+  work: (room: Room) => Promise<Value>,
+): Promise<Value> {
+  let taken: Promise<void> | undefined;
+  const enlarge = (): Promise<void> => {
+    taken ??= new Promise((resolve) => {
+      void slots.run(async () => {
+        resolve();
+        await Promise.allSettled([working]);
+      });
+    });
+    return taken;
+  };
+  const working = Promise.resolve({ mostBytes, enlarge }).then(work);
+  return working;
+}
+
 /** The body as it came. The connection is dropped as soon as it passes the limit. */
-export async function receive(body: AsyncIterable<Buffer>, mostBytes: number): Promise<Buffer> {
+export async function receive(body: AsyncIterable<Buffer>, { mostBytes, enlarge }: Room): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let length = 0;
   for await (const chunk of body) {
@@ -25,17 +55,34 @@ export async function receive(body: AsyncIterable<Buffer>, mostBytes: number): P
     if (length > mostBytes) {
       throw tooLarge(mostBytes);
     }
+    if (length > SMALL_BODY_BYTES && length - chunk.length <= SMALL_BODY_BYTES) {
+      await enlarge();
+    }
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
 }
 
 /** Undoes a Content-Encoding. Any other is left for the extraction, which goes by content. */
-export async function decode(body: Buffer, encoding: string | undefined, mostBytes: number): Promise<Buffer> {
+export async function decode(body: Buffer, encoding: string | undefined, room: Room): Promise<Buffer> {
   const decoder = DECODERS.get(encoding?.trim().toLowerCase() ?? "");
-  try {
-    return decoder === undefined || body.length === 0 ? body : await decoder(body, { maxOutputLength: mostBytes });
-  } catch (error) {
-    throw codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? tooLarge(mostBytes) : new Unreadable("its compression is damaged");
+  if (decoder === undefined || body.length === 0) {
+    return body;
   }
+  const within = (maxOutputLength: number): Promise<Buffer | undefined> =>
+    decoder(body, { maxOutputLength }).catch((error: unknown) => {
+      if (codeOf(error) !== "ERR_BUFFER_TOO_LARGE") {
+        throw new Unreadable("its compression is damaged");
+      }
+      return undefined;
+    });
+  let decoded = await within(Math.min(SMALL_BODY_BYTES, room.mostBytes));
+  if (decoded === undefined) {
+    await room.enlarge();
+    decoded = await within(room.mostBytes);
+  }
+  if (decoded === undefined) {
+    throw tooLarge(room.mostBytes);
+  }
+  return decoded;
 }

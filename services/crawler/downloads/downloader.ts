@@ -3,8 +3,10 @@ import { Failure } from "../../../shared/errors.ts";
 import { ParserPool } from "../../../shared/extraction/pool.ts";
 import { Unreadable } from "../../../shared/extraction/reading.ts";
 import type { EdgeContext } from "../../../shared/runtime/service.ts";
+import { Slots } from "../../../shared/runtime/slots.ts";
 import type { DownloadSettings, ExtractionSettings } from "../../../shared/settings/documents.ts";
 import type { Download, DownloadResult, ExtractedDocument } from "../../../streams/documents.ts";
+import { type Room, withRoom } from "./body.ts";
 import { failureOfError, failureOfStatus } from "./failures.ts";
 import { Fetcher, type Response } from "./fetcher.ts";
 import { Renderer } from "./renderer.ts";
@@ -19,24 +21,27 @@ export class Downloader {
   readonly #parsers: ParserPool;
   readonly #fetcher: Fetcher;
   readonly #renderer: Renderer;
+  readonly #largeBodies: Slots;
+  readonly #mostBytes: number;
 
   constructor(context: EdgeContext, settings: DownloadSettings & ExtractionSettings) {
     this.#signal = context.signal;
     this.#parsers = new ParserPool(settings);
-    this.#fetcher = new Fetcher(
-      context.guard,
-      settings,
-      settings.SPOOR_DOWNLOAD_MAX_BYTES,
-      () => this.#parsers.isBehind,
-    );
+    this.#fetcher = new Fetcher(context.guard, settings, () => this.#parsers.isBehind);
     this.#renderer = new Renderer(context, settings);
+    this.#largeBodies = new Slots(settings.SPOOR_DOWNLOAD_LARGE_BODIES);
+    this.#mostBytes = settings.SPOOR_DOWNLOAD_MAX_BYTES;
   }
 
   /** Throws only for a fault of this node, which says nothing of the URL. */
-  async download(download: Download, index: number): Promise<DownloadResult> {
+  download(download: Download, index: number): Promise<DownloadResult> {
+    return withRoom(this.#largeBodies, this.#mostBytes, (room) => this.#download(download, index, room));
+  }
+
+  async #download(download: Download, index: number, room: Room): Promise<DownloadResult> {
     let response: Response;
     try {
-      response = await this.#fetcher.fetch(download, this.#signal);
+      response = await this.#fetcher.fetch(download, room, this.#signal);
     } catch (error) {
       this.#signal.throwIfAborted();
       return error instanceof Unreadable

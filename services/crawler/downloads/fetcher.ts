@@ -6,7 +6,7 @@ import { version } from "../../../shared/package.ts";
 import { Slots } from "../../../shared/runtime/slots.ts";
 import type { DownloadSettings } from "../../../shared/settings/documents.ts";
 import type { Download } from "../../../streams/documents.ts";
-import { ACCEPTED_ENCODINGS, decode, receive, tooLarge } from "./body.ts";
+import { ACCEPTED_ENCODINGS, decode, type Room, receive, tooLarge } from "./body.ts";
 import { HostClosed, Hosts, retryAfterMs } from "./hosts.ts";
 
 const MOST_REDIRECTS = 10;
@@ -43,28 +43,26 @@ function webUrl(address: string, base?: URL): URL {
 /** Downloads with one GET, through the guard. It sends no cookie and no password, not even one in the URL. */
 export class Fetcher {
   readonly #settings: DownloadSettings;
-  readonly #mostBytes: number;
   readonly #agent: Agent;
   readonly #hosts: Hosts;
   readonly #slots: Slots;
   readonly #isBehind: () => boolean;
 
   /** While `isBehind` holds, the pool shrinks to its minimum, so that bodies do not pile up unread. */
-  constructor(guard: EgressGuard, settings: DownloadSettings, mostBytes: number, isBehind: () => boolean) {
+  constructor(guard: EgressGuard, settings: DownloadSettings, isBehind: () => boolean) {
     this.#settings = settings;
-    this.#mostBytes = mostBytes;
     this.#agent = guardedAgent(guard, { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
     this.#hosts = new Hosts(settings);
     this.#slots = new Slots(settings.SPOOR_DOWNLOAD_POOL_MAX);
     this.#isBehind = isBehind;
   }
 
-  async fetch({ url: address, etag, lastModified }: Download, signal: AbortSignal): Promise<Response> {
+  async fetch({ url: address, etag, lastModified }: Download, room: Room, signal: AbortSignal): Promise<Response> {
     const headers = { ...HEADERS, "if-none-match": etag, "if-modified-since": lastModified };
     let url = webUrl(address);
     let hasWaited = false;
     for (let requests = 0; requests <= MOST_REDIRECTS; requests += 1) {
-      const response = await this.#inTurn(url, headers, signal);
+      const response = await this.#inTurn(url, headers, room, signal);
       const location = response.header("location");
       const waitMs = this.#pauseAskedBy(response);
       if (waitMs !== undefined && hasWaited) {
@@ -91,12 +89,12 @@ export class Fetcher {
     return status === 429 ? (waitMs ?? USUAL_PAUSE_MS) : waitMs;
   }
 
-  #inTurn(url: URL, headers: Record<string, string | undefined>, signal: AbortSignal): Promise<Response> {
+  #inTurn(url: URL, headers: Record<string, string | undefined>, room: Room, signal: AbortSignal): Promise<Response> {
     return this.#hosts.visit(url.hostname, signal, (turn) => {
       const pool = this.#isBehind() ? this.#slots.below(this.#settings.SPOOR_DOWNLOAD_POOL_MIN) : this.#slots;
       return pool.run(async () => {
         await turn();
-        const response = await this.#get(url, headers, signal);
+        const response = await this.#get(url, headers, room, signal);
         // Before the slot is given up, so that the next request already waits.
         this.#hosts.close(url.hostname, this.#pauseAskedBy(response) ?? 0);
         return response;
@@ -104,14 +102,23 @@ export class Fetcher {
     });
   }
 
-  async #get(url: URL, headers: Record<string, string | undefined>, stopping: AbortSignal): Promise<Response> {
+  async #get(
+    url: URL,
+    headers: Record<string, string | undefined>,
+    room: Room,
+    stopping: AbortSignal,
+  ): Promise<Response> {
     stopping.throwIfAborted();
     const request = new AbortController();
     const seconds = this.#settings.SPOOR_DOWNLOAD_SECONDS;
-    const timer = setTimeout(
-      () => request.abort(new Failure(`the download took more than ${seconds} s`)),
-      seconds * 1000,
-    );
+    const giveUp = (): void => request.abort(new Failure(`the download took more than ${seconds} s`));
+    let timer = setTimeout(giveUp, seconds * 1000);
+    // The wait for room is not the server's doing.
+    const enlarge = async (): Promise<void> => {
+      clearTimeout(timer);
+      await room.enlarge();
+      timer = setTimeout(giveUp, seconds * 1000);
+    };
     try {
       const path = url.pathname + url.search;
       const reply = await this.#agent.request({
@@ -127,12 +134,12 @@ export class Fetcher {
         await reply.body.dump();
         return { url, status, header, body: Buffer.alloc(0), bytesDownloaded: 0 };
       }
-      if (Number(header("content-length")) > this.#mostBytes) {
+      if (Number(header("content-length")) > room.mostBytes) {
         reply.body.on("error", () => undefined).destroy();
-        throw tooLarge(this.#mostBytes);
+        throw tooLarge(room.mostBytes);
       }
-      const sent = await receive(reply.body, this.#mostBytes);
-      const body = await decode(sent, header("content-encoding"), this.#mostBytes);
+      const sent = await receive(reply.body, { ...room, enlarge });
+      const body = await decode(sent, header("content-encoding"), room);
       return { url, status, header, body, bytesDownloaded: sent.length };
     } finally {
       clearTimeout(timer);
