@@ -1,4 +1,5 @@
 import { Parser } from "htmlparser2";
+import { Seams } from "./html-seams.ts";
 import { HtmlTables } from "./html-tables.ts";
 import { jsonText } from "./json-text.ts";
 import { Layout } from "./layout.ts";
@@ -21,6 +22,17 @@ const INLINE = new Set(
 /** Only what may be personal data goes into the body: the rest would push a name and its phone apart. */
 const TELLING = /@|%40|&#(?:64|x40);|\d(?:[ ./-]?\d){7}|^(?:mailto|tel|sms|callto):|[A-Z]{6}\d\d[A-Z]/i;
 const SILENT_ATTRIBUTES = /^(?:class|id|style|src|srcset|d|points|viewbox|transform|integrity|width|height|for|name)$/;
+/** These may say whose the value in another attribute is. */
+const NAMING_ATTRIBUTES = /^(?:title|aria-label|data-.*n[ao]me|data-nominativo)$/;
+/** A table that is built of other elements says so by their roles. */
+const TABLE_ROLES = new Map([
+  ["table", "table"],
+  ["grid", "table"],
+  ["row", "tr"],
+  ["cell", "td"],
+  ["gridcell", "td"],
+  ["rowheader", "td"],
+]);
 const HIDDEN = /display:\s*none/;
 const CONCATENATION = /['"]\s*(?:\+|;\s*(\w+)\s*(?:\+=|=\s*\1\s*\+))\s*['"]/g;
 const WRITES_CONTENT =
@@ -47,19 +59,23 @@ class PageReader {
   /** An element whose text is taken apart from the flow, and what to do with it. */
   #capture: { depth: number; text: string; take(text: string): void } | undefined;
   readonly #tables = new HtmlTables(this.layout);
-  #depth = 0;
+  readonly #seams = new Seams();
+  /** What each open element acts as. */
+  readonly #open: string[] = [];
   #emptyMount = false;
 
   onopentag(tag: string, attributes: Record<string, string>): void {
-    this.#depth += 1;
+    const role = TABLE_ROLES.get(attributes.role ?? "") ?? tag;
+    this.#open.push(role);
+    this.#seams.open(tag);
     this.#emptyMount = MOUNT_POINT.test(attributes.id ?? "") || MOUNT_POINT.test(tag);
-    if (!INLINE.has(tag) && tag !== "script") {
+    if (!INLINE.has(role) && tag !== "script") {
       this.layout.endLine();
-      this.#tables.open(tag);
+      this.#tables.open(role);
     }
     const take = this.#capture === undefined ? this.#takerOf(tag, attributes) : undefined;
     if (take !== undefined) {
-      this.#capture = { depth: this.#depth, text: "", take };
+      this.#capture = { depth: this.#open.length, text: "", take };
     }
     this.#readAttributes(tag, attributes);
   }
@@ -67,7 +83,7 @@ class PageReader {
   ontext(text: string): void {
     if (this.#capture === undefined) {
       this.shownLength += text.trim().length;
-      this.layout.write(text);
+      this.layout.write(this.#seams.spaced(text));
     } else {
       this.#capture.text += text;
     }
@@ -76,14 +92,15 @@ class PageReader {
 
   onclosetag(tag: string): void {
     this.looksUnfinished ||= this.#emptyMount;
-    if (this.#capture?.depth === this.#depth) {
+    if (this.#capture?.depth === this.#open.length) {
       this.#capture.take(this.#capture.text);
       this.#capture = undefined;
     }
-    this.#depth -= 1;
-    if (!INLINE.has(tag) && tag !== "script") {
+    const role = this.#open.pop() ?? tag;
+    this.#seams.close(tag);
+    if (!INLINE.has(role) && tag !== "script") {
       this.layout.endLine();
-      this.#tables.close(tag);
+      this.#tables.close(role);
     }
   }
 
@@ -127,6 +144,8 @@ class PageReader {
         this.layout.aside(htmlText(value).body);
       } else if (isShown(tag, name) || (!SILENT_ATTRIBUTES.test(name) && isTelling(value))) {
         this.layout.aside(/^[[{]/.test(value) ? (jsonText(value) ?? value) : value.replace(CONCATENATION, ""));
+      } else if (NAMING_ATTRIBUTES.test(name) && Object.values(attributes).some(isTelling)) {
+        this.layout.aside(value);
       } else if (name === "href" && !value.startsWith("data:")) {
         this.links.add(value);
       }

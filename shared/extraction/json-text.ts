@@ -24,11 +24,18 @@ function flatten(value: unknown, cells: string[]): boolean {
   return cells.push(asCell(String(value ?? ""))) <= MOST_CELLS_A_RECORD;
 }
 
+/** Whether records lie under this value: in a list, or under keys that are their ids. */
+function holdsRecords(value: unknown): boolean {
+  const parts = isScalar(value) ? [] : Object.values(value ?? {}).filter((child) => !isScalar(child));
+  const shapes = new Set(parts.slice(0, MOST_CELLS_A_RECORD).map((part) => Object.keys(part ?? {}).join()));
+  return (Array.isArray(value) ? parts.length > 1 : shapes.size < parts.length) || parts.some(holdsRecords);
+}
+
 function addLines(value: unknown, isRecord: boolean, lines: string[]): void {
   const cells: string[] = [];
   const children = isScalar(value) ? [] : childrenOf(value);
-  const isFlat = !Array.isArray(value) && children.every(isScalar);
-  if ((isRecord || isFlat) && flatten(value, cells)) {
+  const isSingle = (): boolean => !Array.isArray(value) && children.some(isScalar) && !holdsRecords(value);
+  if ((isRecord || isSingle()) && flatten(value, cells)) {
     lines.push(cells.join("\t"));
     return;
   }

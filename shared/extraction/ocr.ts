@@ -3,9 +3,9 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Line, Worker } from "tesseract.js";
-import { byPosition, type PageText, type Run, secondReading } from "./page-lines.ts";
+import { byPosition, otherReadings, type PageText, type Run } from "./page-lines.ts";
 
-/** A page or a document with more text than this is not a scan, so its pictures are left unread. */
+/** A page or a document with more text than this is not a scan, so only its large pictures are read. */
 export const MOST_TEXT_OF_A_SCAN = 500;
 
 let engine: Promise<Worker> | undefined;
@@ -53,5 +53,5 @@ export async function recognize(picture: Buffer): Promise<PageText> {
   const lines = (data.blocks ?? []).flatMap(({ paragraphs }) => paragraphs).flatMap((paragraph) => paragraph.lines);
   const runs = lines.flatMap(runsOf).filter((run) => run.text !== "");
   const text = byPosition(runs);
-  return { text, again: secondReading(runs, text) };
+  return { text, again: otherReadings(runs, text) };
 }

@@ -1,6 +1,6 @@
 import { Parser } from "htmlparser2";
 import { Layout } from "./layout.ts";
-import { MOST_TEXT_OF_A_SCAN } from "./ocr.ts";
+import { readPictures } from "./pictures.ts";
 import type { Reading } from "./reading.ts";
 import type { Zip } from "./zip.ts";
 
@@ -13,7 +13,8 @@ const CELLS = new Set(["tc", "table-cell"]);
 const ASIDES = new Set(["instrText", "delText", "annotation", "note"]);
 /** A second copy of a text box for old readers, and elements whose text is a measure or a picture. */
 const IGNORED = new Set(["Fallback", "posOffset", "align", "from", "to", "binary-data", "tableStyleId", "attrName"]);
-const LEAST_SCAN_BYTES = 4096;
+/** The parts that name a letterhead's and a theme's pictures. */
+const STATIONERY = /^word\/_rels\/(?:header|footer)|^ppt\/(?:slideMasters|slideLayouts|theme)\/_rels\/|^styles\.xml$/;
 
 function localName(name: string): string {
   return name.slice(name.indexOf(":") + 1);
@@ -112,17 +113,15 @@ export async function readParts(zip: Zip, reading: Reading, groups: Readonly<Rec
   }
 }
 
-/** Files that were inserted whole, and the pictures of a document that has little else. */
+/** Files that were inserted whole, and pictures. */
 export async function readEmbedded(zip: Zip, reading: Reading, textLength: number): Promise<void> {
-  for (const name of zip.names(/\/embeddings\/.*(?<!\.bin|\.rels)$|^word\/afchunk/)) {
+  for (const name of zip.names(/\/embeddings\/.*(?<!\.rels)$|^word\/afchunk|^Object \d+$/)) {
     await reading.member(name, () => zip.bytes(name));
   }
-  const pictures =
-    textLength > MOST_TEXT_OF_A_SCAN ? [] : zip.names(/(?:\/media|^Pictures)\/.*\.(?:png|jpe?g|tiff?)$/i);
-  for (const name of pictures) {
-    const picture = await zip.bytes(name);
-    if (picture.length >= LEAST_SCAN_BYTES && reading.hasTimeFor(name)) {
-      await reading.member(name, () => picture);
-    }
-  }
+  const stationery = (await Promise.all(zip.names(STATIONERY).map((part) => zip.text(part)))).join();
+  const pictures = zip
+    .names(/(?:\/media|^Pictures)\/.*\.(?:png|jpe?g|tiff?|gif|bmp|webp)$/i)
+    .filter((name) => !stationery.includes(name.slice(name.lastIndexOf("/"))))
+    .map((name) => ({ name, load: () => zip.bytes(name) }));
+  await readPictures(pictures, reading, textLength);
 }

@@ -23,6 +23,8 @@ export function megabytes(bytes: number): string {
 export const MOST_TEXT_LENGTH = 80_000_000;
 const MOST_UNREAD = 100;
 const MOST_PLACE_STEPS = 20;
+/** Each takes seconds, and most are photographs. */
+const MOST_ILLUSTRATIONS = 20;
 /** Of the time limit. After it the reading stops by itself, and so keeps what it has. */
 const WORKING_SHARE = 0.8;
 
@@ -34,6 +36,7 @@ export class Transcript {
   readonly stopAt: number;
   unpackedBytes = 0;
   textLength = 0;
+  illustrations = 0;
   needsScripts = false;
 
   constructor(settings: ExtractionSettings) {
@@ -80,6 +83,12 @@ export class Reading {
     }
   }
 
+  addEach(texts: readonly string[], step?: string): void {
+    for (const text of texts) {
+      this.add(text, step);
+    }
+  }
+
   /** Records a part that was not read. */
   skip(reason: string, step?: string): void {
     if (this.#transcript.unread.length < MOST_UNREAD) {
@@ -94,6 +103,16 @@ export class Reading {
       this.skip(`the ${this.#transcript.settings.SPOOR_PARSE_SECONDS} s allowed ran out here`, step);
     }
     return hasTime;
+  }
+
+  /** Whether to read one more picture that stands beside text. If not, it and the rest are recorded as unread. */
+  mayReadIllustration(step: string): boolean {
+    this.#transcript.illustrations += 1;
+    if (this.#transcript.illustrations > MOST_ILLUSTRATIONS) {
+      this.skip(`only the first ${MOST_ILLUSTRATIONS} pictures beside text are read`, step);
+      return false;
+    }
+    return this.hasTimeFor(step);
   }
 
   /** Counts bytes before they are unpacked. */

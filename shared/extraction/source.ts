@@ -2,6 +2,9 @@ import type { Reading } from "./reading.ts";
 import { Zip } from "./zip.ts";
 
 const HEAD_BYTES = 8192;
+/** Where Word and Excel keep an embedded object's streams. */
+const IN_OBJECT = /^[^/]*\/(ObjectPool\/[^/]+|MBD[\dA-F]+)\/(.*[^/])$/;
+const NO_COMPOUND = { stream: () => undefined, objects: () => [] };
 
 /** A file's content, with enough of it laid open to tell its format. Its name plays no part. */
 export interface Source {
@@ -14,6 +17,8 @@ export interface Source {
   readonly zip?: Zip | undefined;
   /** A stream at the top of a compound file, the container of Office files before 2007. */
   stream(name: string): Buffer | undefined;
+  /** The objects embedded in a compound file, each as a compound file of its own. */
+  objects(): Buffer[];
 }
 
 export interface Format {
@@ -23,12 +28,26 @@ export interface Format {
   read(source: Source, reading: Reading): Promise<void> | void;
 }
 
-async function compoundStreams(bytes: Buffer): Promise<Source["stream"]> {
+async function openCompound(bytes: Buffer): Promise<Pick<Source, "stream" | "objects">> {
   const { default: cfb } = await import("cfb");
   const container = cfb.parse(bytes);
-  return (name) => {
-    const entry = cfb.find(container, `/${name}`);
-    return entry === null ? undefined : Buffer.from(entry.content ?? []);
+  return {
+    stream(name) {
+      const entry = cfb.find(container, `/${name}`);
+      return entry === null ? undefined : Buffer.from(entry.content ?? []);
+    },
+    objects() {
+      const objects = new Map<string, typeof container>();
+      for (const [at, path] of container.FullPaths.entries()) {
+        const [, storage, name = ""] = IN_OBJECT.exec(path) ?? [];
+        if (storage !== undefined) {
+          const object = objects.get(storage) ?? cfb.utils.cfb_new();
+          objects.set(storage, object);
+          cfb.utils.cfb_add(object, `/${name}`, container.FileIndex[at]?.content);
+        }
+      }
+      return Array.from(objects.values(), (object) => Buffer.from(cfb.write(object, { type: "buffer" })));
+    },
   };
 }
 
@@ -43,6 +62,6 @@ export async function openSource(bytes: Buffer, reading: Reading, charset?: stri
     isText: isUtf16 || controls <= 2 + head.length / 50,
     charset,
     zip: raw.startsWith("PK\x03\x04") || raw.startsWith("PK\x05\x06") ? await Zip.open(bytes, reading) : undefined,
-    stream: raw.startsWith("\xd0\xcf\x11\xe0") ? await compoundStreams(bytes) : () => undefined,
+    ...(raw.startsWith("\xd0\xcf\x11\xe0") ? await openCompound(bytes) : NO_COMPOUND),
   };
 }

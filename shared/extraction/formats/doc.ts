@@ -1,5 +1,7 @@
+import { picturesIn, readPictures } from "../pictures.ts";
 import { encrypted, Unreadable } from "../reading.ts";
 import type { Format } from "../source.ts";
+import { readObjects } from "./embedded-object.ts";
 
 const WORD_97 = 0xc1;
 const ENCRYPTED = 0x100;
@@ -15,7 +17,7 @@ function linksIn(stream: Buffer): string {
 export const doc: Format = {
   name: "doc",
   matches: ({ stream }) => stream("WordDocument") !== undefined,
-  async read({ bytes, stream }, reading) {
+  async read({ bytes, stream, objects }, reading) {
     const main = stream("WordDocument") ?? Buffer.alloc(0);
     if (main.readUInt16LE(10) & ENCRYPTED) {
       throw encrypted();
@@ -31,6 +33,9 @@ export const doc: Format = {
     reading.add(file.getHeaders({ includeFooters: true }), "header or footer");
     reading.add(`${file.getFootnotes()}\n${file.getEndnotes()}`, "notes");
     reading.add(file.getAnnotations(), "comments");
+    const pictures = picturesIn(Buffer.concat([main, stream("Data") ?? Buffer.alloc(0)]));
+    await readPictures(pictures, reading, reading.textLength - before);
+    await readObjects(objects(), reading);
     if (reading.textLength === before) {
       // The library gives nothing, and no error, for some files that have text.
       reading.skip("no text could be taken from it");

@@ -36,7 +36,7 @@ export const eml: Format = {
   matches: ({ head, isText }) => isText && isMail(head.replace(/^From \S+ .*\r?\n/, "")),
   async read({ bytes, head }, reading) {
     if (!head.startsWith("From ")) {
-      return readMessage(bytes, reading);
+      return readMessage(bytes.subarray(bytes.toString("hex", 0, 3) === "efbbbf" ? 3 : 0), reading);
     }
     const messages = bytes.toString("latin1").split(MAILBOX_LINE).filter(Boolean);
     for (const [at, message] of messages.entries()) {

@@ -1,6 +1,7 @@
 import type { Format } from "../source.ts";
 import { doc } from "./doc.ts";
 import { docx } from "./docx.ts";
+import { embeddedObject } from "./embedded-object.ts";
 import { eml } from "./eml.ts";
 import { gzip } from "./gzip.ts";
 import { html } from "./html.ts";
@@ -32,6 +33,7 @@ export const formats: readonly Format[] = [
   xls,
   ppt,
   msg,
+  embeddedObject,
   gzip,
   tar,
   picture,

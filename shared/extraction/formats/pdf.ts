@@ -5,16 +5,13 @@ import type { PDFDocumentProxy, PDFPageProxy } from "pdfjs-dist";
 import { z } from "zod";
 import { asCell } from "../layout.ts";
 import { MOST_TEXT_OF_A_SCAN, recognize } from "../ocr.ts";
-import { byPosition, type PageText, type Run, runOf, secondReading } from "../page-lines.ts";
+import { byPosition, otherReadings, type PageText, type Run, runOf } from "../page-lines.ts";
+import { isIllustrated, looksScanned } from "../pdf-pictures.ts";
 import { encrypted, type Reading } from "../reading.ts";
 import type { Format } from "../source.ts";
 
 /** An A4 page at 300 dots an inch. */
 const SCAN_PIXELS = 3508;
-/** Smaller pictures are logos. */
-const LEAST_SCAN_AREA = 100_000;
-/** With no text and more shapes than this, a page's letters are drawn as outlines. */
-const LEAST_OUTLINES = 50;
 
 const annotation = z.object({
   rect: z.tuple([z.number(), z.number(), z.number(), z.number()]),
@@ -22,6 +19,8 @@ const annotation = z.object({
   contentsObj: z.object({ str: z.string() }).nullish(),
   unsafeUrl: z.string().nullish(),
 });
+/** An XFA form that also has ordinary fields is read through those. */
+const onlyXfa = z.object({ IsXFAPresent: z.literal(true), IsAcroFormPresent: z.literal(false) });
 const attachments = z.record(z.string(), z.object({ filename: z.string(), content: z.instanceof(Uint8Array) }));
 
 async function textRuns(page: PDFPageProxy): Promise<Run[]> {
@@ -45,23 +44,6 @@ async function annotationRuns(page: PDFPageProxy, runs: readonly Run[]): Promise
   });
 }
 
-async function looksScanned(page: PDFPageProxy, textLength: number): Promise<boolean> {
-  if (textLength > MOST_TEXT_OF_A_SCAN) {
-    return false;
-  }
-  const { OPS } = await import("pdfjs-dist/legacy/build/pdf.mjs");
-  const { fnArray, argsArray } = await page.getOperatorList();
-  const area = fnArray.reduce((sum, operation, at) => {
-    const [first, width, height] = argsArray[at] ?? [];
-    if (operation === OPS.paintImageXObject) {
-      return sum + width * height;
-    }
-    const isPicture = operation === OPS.paintImageMaskXObject || operation === OPS.paintInlineImageXObject;
-    return isPicture ? sum + first.width * first.height : sum;
-  }, 0);
-  return area >= LEAST_SCAN_AREA || (textLength === 0 && fnArray.length > LEAST_OUTLINES);
-}
-
 async function scannedText(parser: PDFParse, page: PDFPageProxy): Promise<PageText> {
   const { width, height } = page.getViewport({ scale: 1 });
   const scale = Math.min(SCAN_PIXELS / Math.max(width, height), 300 / 72);
@@ -69,34 +51,63 @@ async function scannedText(parser: PDFParse, page: PDFPageProxy): Promise<PageTe
   return recognize(Buffer.from(pages[0]?.data ?? []));
 }
 
-async function readPage(parser: PDFParse, page: PDFPageProxy): Promise<PageText> {
+async function readPage(parser: PDFParse, page: PDFPageProxy): Promise<PageText & { isProse: boolean }> {
   const runs = await textRuns(page);
   const shown = byPosition(runs);
   const annotations = await annotationRuns(page, runs);
   const text = annotations.length === 0 ? shown : byPosition([...runs, ...annotations]);
-  if (await looksScanned(page, shown.length)) {
+  const isProse = shown.length > MOST_TEXT_OF_A_SCAN;
+  if (!isProse && (await looksScanned(page, shown !== ""))) {
     const scanned = await scannedText(parser, page);
-    return { text: `${text}\n${scanned.text}`.trimStart(), again: scanned.again };
+    return { text: `${text}\n${scanned.text}`.trimStart(), again: scanned.again, isProse };
   }
-  return { text, again: secondReading(runs, shown) };
+  return { text, again: otherReadings(runs, shown), isProse };
 }
 
-async function readPages(parser: PDFParse, file: PDFDocumentProxy, reading: Reading): Promise<void> {
-  const secondReadings = new Map<string, string>();
+/** Returns the pages that were taken by their text alone. */
+async function readPages(parser: PDFParse, file: PDFDocumentProxy, reading: Reading): Promise<PDFPageProxy[]> {
+  const prose: PDFPageProxy[] = [];
+  const secondReadings = new Map<string, readonly string[]>();
   for (let number = 1; number <= file.numPages && reading.hasTimeFor(`page ${number}`); number += 1) {
     const step = `page ${number}`;
     try {
       const page = await file.getPage(number);
-      const { text, again } = await readPage(parser, page);
+      const { text, again, isProse } = await readPage(parser, page);
       reading.add(text, step, number > 1 ? { continues: true } : {});
       secondReadings.set(step, again);
+      if (isProse) {
+        prose.push(page);
+      }
       page.cleanup();
     } catch {
       reading.skip("it is damaged", step);
     }
   }
-  for (const [step, text] of secondReadings) {
-    reading.add(text, step);
+  for (const [step, texts] of secondReadings) {
+    reading.addEach(texts, step);
+  }
+  return prose;
+}
+
+/** These come after all the text, so that slow pictures cost none of it. */
+async function readIllustrations(parser: PDFParse, pages: readonly PDFPageProxy[], reading: Reading): Promise<void> {
+  for (const page of pages) {
+    const step = `picture on page ${page.pageNumber}`;
+    if (!reading.hasTimeFor(step)) {
+      return;
+    }
+    try {
+      if (await isIllustrated(page)) {
+        if (!reading.mayReadIllustration(step)) {
+          return;
+        }
+        const { text, again } = await scannedText(parser, page);
+        reading.addEach([text, ...again], step);
+      }
+      page.cleanup();
+    } catch {
+      reading.skip("it is damaged", step);
+    }
   }
 }
 
@@ -117,12 +128,19 @@ export const pdf: Format = {
     try {
       // biome-ignore lint/complexity/useLiteralKeys: pdf-parse gives neither positions nor form fields, only its loader does
       const file: PDFDocumentProxy = await parser["load"]();
-      await readPages(parser, file, reading);
+      const prose = await readPages(parser, file, reading);
+      if (onlyXfa.safeParse((await file.getMetadata()).info).success) {
+        reading.skip("the fields of an XFA form are not read");
+      }
       for (const { filename, content } of Object.values(
         attachments.safeParse(await file.getAttachments()).data ?? {},
       )) {
         reading.unpack(content.length);
         await reading.member(filename, () => Buffer.from(content));
+      }
+      // A picture's dictionary is never compressed, and looking through the pages for one costs as much as their text.
+      if (/\/Subtype\s*\/Image/.test(bytes.toString("latin1"))) {
+        await readIllustrations(parser, prose, reading);
       }
     } catch (error) {
       throw error instanceof PasswordException ? encrypted() : error;

@@ -3,14 +3,20 @@ import type { Format } from "../source.ts";
 
 const SIGNATURES = ["\x89PNG", "\xff\xd8\xff", "GIF87a", "GIF89a", "II*\0", "MM\0*"];
 
-function isTiffOfSeveralPages(bytes: Buffer, head: string): boolean {
-  if (!/^(?:II|MM)/.test(head)) {
-    return false;
+/** A TIFF's header says where its first page is, so each later page is the same file with another header. */
+function* pagesOf(bytes: Buffer, head: string): Generator<Buffer> {
+  yield bytes;
+  if (/^(?:II|MM)/.test(head)) {
+    const copy = Buffer.from(bytes);
+    const view = new DataView(copy.buffer, copy.byteOffset, copy.length);
+    const isLittleEndian = head.startsWith("II");
+    const after = (page: number): number =>
+      view.getUint32(page + 2 + 12 * view.getUint16(page, isLittleEndian), isLittleEndian);
+    for (let page = after(view.getUint32(4, isLittleEndian)); page !== 0; page = after(page)) {
+      view.setUint32(4, page, isLittleEndian);
+      yield copy;
+    }
   }
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const isLittleEndian = head.startsWith("II");
-  const directory = view.getUint32(4, isLittleEndian);
-  return view.getUint32(directory + 2 + 12 * view.getUint16(directory, isLittleEndian), isLittleEndian) !== 0;
 }
 
 export const picture: Format = {
@@ -18,11 +24,15 @@ export const picture: Format = {
   matches: ({ head, isText }) =>
     SIGNATURES.some((signature) => head.startsWith(signature)) || (!isText && /^(?:BM|RIFF.{4}WEBP)/s.test(head)),
   async read({ bytes, head }, reading) {
-    const { text, again } = await recognize(bytes);
-    reading.add(text);
-    reading.add(again);
-    if (isTiffOfSeveralPages(bytes, head)) {
-      reading.skip("only the first page of a TIFF is read", "page 2");
+    let number = 0;
+    for (const page of pagesOf(bytes, head)) {
+      number += 1;
+      const step = number === 1 ? undefined : `page ${number}`;
+      if (step !== undefined && !reading.hasTimeFor(step)) {
+        return;
+      }
+      const { text, again } = await recognize(page);
+      reading.addEach([text, ...again], step);
     }
   },
 };

@@ -1,4 +1,6 @@
-import { encrypted } from "../reading.ts";
+import { constants, inflateSync } from "node:zlib";
+import { picturesIn, readPictures } from "../pictures.ts";
+import { encrypted, type Reading } from "../reading.ts";
 import type { Format } from "../source.ts";
 
 const MAIN_STREAM = "PowerPoint Document";
@@ -6,6 +8,7 @@ const ENCRYPTED_TOKEN = 0xf3d1c4df;
 const CONTAINER = 0xf;
 const SLIDE = 0x3ee;
 const NOTES = 0x3f0;
+const OBJECT = 0x1011;
 /** Text of one byte a character; text of two; and a string such as a footer, a link or a comment. */
 const ENCODINGS: Readonly<Record<number, BufferEncoding>> = { 4008: "latin1", 4000: "utf16le", 4026: "utf16le" };
 
@@ -30,19 +33,33 @@ function textsIn(container: Buffer): string[] {
   });
 }
 
+/** A compound file, as it is or compressed after its length. */
+function objectIn(data: Buffer, reading: Reading): Buffer {
+  if (data.toString("hex", 0, 4) === "d0cf11e0") {
+    return data;
+  }
+  reading.unpack(data.readUInt32LE(0));
+  return inflateSync(data.subarray(4), { maxOutputLength: data.readUInt32LE(0), finishFlush: constants.Z_SYNC_FLUSH });
+}
+
 export const ppt: Format = {
   name: "ppt",
   matches: ({ stream }) => stream(MAIN_STREAM) !== undefined,
-  read({ stream }, reading) {
+  async read({ stream }, reading) {
     const user = stream("Current User");
     if (user !== undefined && user.length >= 16 && user.readUInt32LE(12) === ENCRYPTED_TOKEN) {
       throw encrypted();
     }
+    const before = reading.textLength;
     let slides = 0;
     for (const { type, isContainer, data } of recordsOf(stream(MAIN_STREAM) ?? Buffer.alloc(0))) {
       slides += Number(type === SLIDE);
       const step = { [SLIDE]: `slide ${slides}`, [NOTES]: "notes" }[type];
       reading.add(isContainer ? textsIn(data).join("\n") : "", step);
+      if (type === OBJECT) {
+        await reading.member("object", () => objectIn(data, reading));
+      }
     }
+    await readPictures(picturesIn(stream("Pictures")), reading, reading.textLength - before);
   },
 };

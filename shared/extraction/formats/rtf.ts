@@ -1,6 +1,8 @@
 import iconv from "iconv-lite";
 import { asCell } from "../layout.ts";
+import { picturesIn, readPictures } from "../pictures.ts";
 import type { Format } from "../source.ts";
+import { readObjects } from "./embedded-object.ts";
 
 const TOKEN = /\\([a-z]+)(-?\d+)? ?|\\'([\da-f]{2})|\\([\s\S])|([{}])|[\r\n]+|([^\\{}\r\n]+)/giy;
 /** Groups that hold no text, and a second copy of a shape for old readers. */
@@ -8,6 +10,8 @@ const SILENT = /^(?:colortbl|stylesheet|info|pict|objdata|listtable|listoverride
 /** Groups marked as optional that do hold text. */
 const OPTIONAL_TEXT = /^(?:shpinst|annotation|footnote|fldinst|do|nesttableprops)$/;
 const ASIDE = /^(?:fldinst|annotation|footnote)$/;
+const PICTURE = /[\s}]((?:89504e47|ffd8ff)[\da-f\s]+)/gi;
+const OBJECT = /\\objdata\s([\da-f\s]+)/gi;
 const CHARACTERS: Readonly<Record<string, string>> = {
   par: "\n",
   line: "\n",
@@ -163,8 +167,21 @@ class RtfReader {
   }
 }
 
+function binariesIn(content: string, pattern: RegExp): Buffer[] {
+  return Array.from(content.matchAll(pattern), ([, hex = ""]) => Buffer.from(hex.replace(/\s/g, ""), "hex"));
+}
+
 export const rtf: Format = {
   name: "rtf",
   matches: ({ head }) => /^\s*\{\\rtf/.test(head),
-  read: ({ bytes }, reading) => reading.add(new RtfReader().read(bytes.toString("latin1"))),
+  async read({ bytes }, reading) {
+    const content = bytes.toString("latin1");
+    const text = new RtfReader().read(content);
+    reading.add(text);
+    await readPictures(picturesIn(Buffer.concat(binariesIn(content, PICTURE))), reading, text.length);
+    const objects = binariesIn(content, OBJECT).map((data) =>
+      data.subarray(Math.max(0, data.indexOf("d0cf11e0", "hex"))),
+    );
+    await readObjects(objects, reading);
+  },
 };

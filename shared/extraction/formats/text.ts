@@ -21,9 +21,11 @@ function widthUnder(lines: readonly string[], delimiter: string): number {
   const width = rows.map((cells) => cells.length).sort((one, other) => one - other)[Math.floor(rows.length / 2)] ?? 0;
   const regular = rows.filter((cells) => cells.length === width);
   const cells = regular.flat().filter((cell) => cell.trim() !== "");
-  // Prose has commas too, but its clauses are long.
+  // Prose has commas too, but its clauses are long and a space follows each.
   const areShort = cells.filter((cell) => cell.length <= MOST_USUAL_CELL_LENGTH).length >= cells.length / 2;
-  return width > 1 && regular.length > 1 && regular.length >= rows.length * 0.6 && areShort ? width : 0;
+  const areTight = cells.filter((cell) => cell.startsWith(" ")).length < cells.length / 10;
+  const isRegular = regular.length > 1 && regular.length >= rows.length * 0.6;
+  return width > 1 && isRegular && (areShort || (areTight && width > 2)) ? width : 0;
 }
 
 /** A tab that indents does not make a row, and a Markdown table's bars do. */

@@ -1,6 +1,7 @@
 import { encrypted, type Reading } from "../reading.ts";
 import { marginText, readSheets } from "../sheetjs.ts";
 import type { Format } from "../source.ts";
+import { readObjects } from "./embedded-object.ts";
 
 const HEADER = 0x14;
 const FOOTER = 0x15;
@@ -38,8 +39,9 @@ function readAroundCells(stream: Buffer, reading: Reading): void {
 export const xls: Format = {
   name: "xls",
   matches: ({ stream }) => (stream("Workbook") ?? stream("Book")) !== undefined,
-  async read({ bytes, stream }, reading) {
+  async read({ bytes, stream, objects }, reading) {
     await readSheets(bytes, reading);
     readAroundCells(stream("Workbook") ?? Buffer.alloc(0), reading);
+    await readObjects(objects(), reading);
   },
 };
