@@ -56,9 +56,13 @@ export class Child {
   #spawn(): void {
     const child = this.#plan.spawn();
     const record = `run/${this.#plan.name}.process`;
+    // Even a supervisor that ends on an exception takes its servers with it.
+    const follow = (): boolean => child.kill(this.#plan.stopSignal);
+    process.once("exit", follow);
     this.#process = child;
     this.#folder.write(record, identify(child.pid ?? 0));
     this.#exited = new Promise<unknown>((resolve) => child.once("exit", resolve).on("error", resolve)).then(() => {
+      process.off("exit", follow);
       rmSync(this.#folder.path(record), { force: true });
       setTimeout(() => this.#wanted && this.#process === child && this.#spawn(), RESTART_AFTER_MS).unref();
     });
