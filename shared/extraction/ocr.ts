@@ -13,9 +13,10 @@ let engine: Promise<Worker> | undefined;
 async function startEngine(): Promise<Worker> {
   const { createWorker, OEM, PSM } = await import("tesseract.js");
   const require = createRequire(import.meta.url);
+  // With English first, a final ò is read as d.
   const models = {
-    eng: require.resolve("@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz"),
     ita: require.resolve("@tesseract.js-data/ita/4.0.0_best_int/ita.traineddata.gz"),
+    eng: require.resolve("@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz"),
   };
   // Tesseract takes all its languages from one folder, and with none it would download them.
   const langPath = await mkdtemp(join(tmpdir(), "spoor-ocr-"));

@@ -170,3 +170,27 @@ describe("a picture beside running text", () => {
     expect(await confidence(pdfOf((pdf) => pdf.text(LONG).image(picture, { width: 250 })))).toBeUndefined();
   });
 });
+
+test("OCR keeps the accent at the end of an Italian name", async () => {
+  const line = "Cliente Niccolò D'Amico telefono 333 000 0001";
+  const data = await pdfOf((pdf) => pdf.text(line, 20, 20), { size: [400, 100], margin: 0 });
+  const [{ data: picture }] = (await new PDFParse({ data }).getScreenshot({ scale: 3 })).pages;
+  expect((await read(picture)).pieces[0].text).toContain(line);
+});
+
+test("a light bitmap, with hardly a control byte in it, is a picture and not text", async () => {
+  const [width, height, headerBytes] = [400, 100, 54];
+  const bitmap = Buffer.alloc(headerBytes + width * height * 3, 0xff).fill(0, 0, headerBytes);
+  bitmap.write("BM");
+  for (const [at, value] of [
+    [2, bitmap.length],
+    [10, headerBytes],
+    [14, 40],
+    [18, width],
+    [22, height],
+    [26, 0x18_0001],
+  ]) {
+    bitmap.writeUInt32LE(value, at);
+  }
+  expect(await read(bitmap)).toMatchObject({ format: "picture", pieces: [] });
+});

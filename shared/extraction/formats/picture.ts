@@ -21,8 +21,8 @@ function* pagesOf(bytes: Buffer, head: string): Generator<Buffer> {
 
 export const picture: Format = {
   name: "picture",
-  matches: ({ head, isText }) =>
-    SIGNATURES.some((signature) => head.startsWith(signature)) || (!isText && /^(?:BM|RIFF.{4}WEBP)/s.test(head)),
+  matches: ({ head }) =>
+    SIGNATURES.some((signature) => head.startsWith(signature)) || /^(?:BM.{4}\0{4}|RIFF.{4}WEBP)/s.test(head),
   async read({ bytes, head }, reading) {
     let number = 0;
     for (const page of pagesOf(bytes, head)) {
