@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { counted } from "../../shared/counting.ts";
 import { Failure, InputError, NotFound } from "../../shared/errors.ts";
 import { allPages } from "../../shared/sweeps/batches.ts";
 import { type AlertState, alertEvidence, alertState, listAlerts, triageAlerts } from "../../streams/alert.ts";
@@ -9,7 +10,6 @@ import { parsedBy } from "../options.ts";
 import { print, printJson, table } from "../output.ts";
 import { tenantOption, wholeNumber } from "../sweeps/input.ts";
 import { type ListFlags, printList } from "../sweeps/listing.ts";
-import { counted } from "../sweeps/summary.ts";
 import { withSystem } from "../system.ts";
 
 interface Options extends ListFlags {

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
+import { counted } from "../../shared/counting.ts";
 import { InputError } from "../../shared/errors.ts";
 import { allPages, inBatches } from "../../shared/sweeps/batches.ts";
 import type { Target } from "../../shared/sweeps/blacklist-targets.ts";
@@ -17,7 +18,6 @@ import { parsedBy } from "../options.ts";
 import { note, print, printJson, progress, table } from "../output.ts";
 import { checkReadable, linesOf, wholeNumber } from "../sweeps/input.ts";
 import { type ListFlags, printList } from "../sweeps/listing.ts";
-import { counted } from "../sweeps/summary.ts";
 import { withSystem } from "../system.ts";
 
 const ENTRIES_A_BATCH = 5000;

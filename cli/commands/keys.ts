@@ -4,6 +4,7 @@ import { DataFolder } from "../../deploy/embedded/folder.ts";
 import { tryLock, unlock } from "../../deploy/embedded/lock.ts";
 import { loadSecrets, saveSecrets } from "../../deploy/embedded/secrets.ts";
 import type { Client } from "../../shared/bus/client.ts";
+import { counted } from "../../shared/counting.ts";
 import { InputError } from "../../shared/errors.ts";
 import { generateKey } from "../../shared/keyring.ts";
 import { readSettings } from "../../shared/settings/read.ts";
@@ -14,7 +15,6 @@ import { resealEvidence } from "../../streams/alert.ts";
 import { resealRosters } from "../../streams/roster.ts";
 import { listTenants, resealTenants } from "../../streams/tenant.ts";
 import { print, printJson, progress } from "../output.ts";
-import { counted } from "../sweeps/summary.ts";
 import { withSystem } from "../system.ts";
 
 /** The services read their keys when they start, so the embedded system must not be running. */

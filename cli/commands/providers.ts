@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
+import { counted } from "../../shared/counting.ts";
 import { Failure, InputError, parseInput } from "../../shared/errors.ts";
 import type { Comparison } from "../../shared/search/comparison.ts";
 import type { Customer } from "../../streams/customer.ts";
@@ -7,7 +8,7 @@ import { type QueryPlan, queryPlan, type SearchChoices, searchChoices } from "..
 import { parsedBy } from "../options.ts";
 import { print, printJson, progress, table } from "../output.ts";
 import { wholeNumber } from "../sweeps/input.ts";
-import { counted, dollars } from "../sweeps/summary.ts";
+import { dollars } from "../sweeps/summary.ts";
 
 interface Options {
   roster: string;

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { counted } from "../../shared/counting.ts";
 import { InputError } from "../../shared/errors.ts";
 import { rosterSize } from "../../streams/roster.ts";
 import { print, printJson, progress } from "../output.ts";
 import { checkReadable, entriesOf, tenantOption } from "../sweeps/input.ts";
-import { counted } from "../sweeps/summary.ts";
 import { withSystem } from "../system.ts";
 
 interface Options {

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
+import { counted } from "../../shared/counting.ts";
 import { EgressGuard, RefusedAddress } from "../../shared/egress/guard.ts";
 import { describeIssues, Failure } from "../../shared/errors.ts";
 import { refusedReport } from "../../shared/scan/refused-report.ts";
-import { counted } from "../../shared/scan/text.ts";
 import { readSettings } from "../../shared/settings/read.ts";
 import { processSettings } from "../../shared/settings/system.ts";
 import {

@@ -1,12 +1,9 @@
+import { counted } from "../../shared/counting.ts";
 import type { SweepRecord } from "../../streams/sweep.ts";
 import { table } from "../output.ts";
 import type { SweepResult } from "./result.ts";
 
 const MOST_ROWS = 20;
-
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
-}
 
 export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`;

@@ -29,11 +29,6 @@ export function formatsFor({ language, timeZone }: Reader): Formats {
   };
 }
 
-/** Such as "1 source" and "1,200 sources". */
-export function counted(language: Language, value: number, one: string, many: string): string {
-  return `${value.toLocaleString(language)} ${value === 1 ? one : many}`;
-}
-
 /** Takes only what a report needs from a tenant's record. With no tenant, the reader is the operator. */
 export function readerOf(tenant: Reader | undefined, id?: string | null): Reader {
   const { name = id ?? "All tenants", language = "en", timeZone = "UTC" } = tenant ?? {};

@@ -1,28 +1,30 @@
-import { counted, type Language } from "./locale.ts";
+import { counted } from "../counting.ts";
+import type { Language } from "./locale.ts";
 
-const en = (value: number, one: string, many = `${one}s`): string => counted("en", value, one, many);
-const it = (value: number, one: string, many: string): string => counted("it", value, one, many);
+const it = (value: number, one: string, many: string): string => counted(value, one, many, "it");
 
 const english = {
   title: "Data leak report",
   footer: "Confidential",
   sweepOf: (time: string) => `Sweep of ${time}`,
-  found: (alerts: number) => en(alerts, "new alert"),
+  found: (alerts: number) => counted(alerts, "new alert"),
   nothingNew: "No new alert",
   nothingFound: "Nothing found",
   incomplete: "incomplete",
   ended: { failed: "the sweep failed", cancelled: "the sweep was cancelled", budget: "the budget ran out" },
   spread: (customers: number, sources: number) =>
-    `Data of ${en(customers, "customer")} stands in ${en(sources, "public source")}.`,
-  known: (alerts: number) => `${en(alerts, "alert")} from earlier sweeps ${alerts === 1 ? "was" : "were"} found again.`,
-  clean: (documents: number) => `No customer's data was found in the ${en(documents, "document")} read.`,
+    `Data of ${counted(customers, "customer")} stands in ${counted(sources, "public source")}.`,
+  known: (alerts: number) =>
+    `${counted(alerts, "alert")} from earlier sweeps ${alerts === 1 ? "was" : "were"} found again.`,
+  clean: (documents: number) => `No customer's data was found in the ${counted(documents, "document")} read.`,
   failed: (reason: string) => `The sweep failed, so this is not an all-clear. ${reason}`,
   cancelled: "The sweep was cancelled before its end, so this is not an all-clear.",
   budget: "The search budget ran out before every customer was searched for. The next sweep starts with the rest.",
   searchesFailed: (queries: number) =>
-    `${en(queries, "search", "searches")} failed, so what they would have found is unknown.`,
-  unread: (urls: number) => `${en(urls, "source")} could not be read, so what they hold is unknown.`,
-  unlisted: (alerts: number) => `Not listed: ${en(alerts, "alert")} whose details have been erased or did not arrive.`,
+    `${counted(queries, "search", "searches")} failed, so what they would have found is unknown.`,
+  unread: (urls: number) => `${counted(urls, "source")} could not be read, so what they hold is unknown.`,
+  unlisted: (alerts: number) =>
+    `Not listed: ${counted(alerts, "alert")} whose details have been erased or did not arrive.`,
   figures: {
     newAlerts: "New alerts",
     customers: "Customers listed",
@@ -47,10 +49,10 @@ const english = {
     "High confidence: two details of one customer stand together. Medium: an e-mail address, IBAN or tax code alone. Low: a phone number alone. Evidence is masked.",
   sourcesHeading: "Sources",
   sourceTotal: (alerts: number, high: number) =>
-    `${en(alerts, "alert")}, ${high.toLocaleString("en")} of high confidence`,
+    `${counted(alerts, "alert")}, ${high.toLocaleString("en")} of high confidence`,
   moreAlerts: (alerts: number) => `The spreadsheet lists ${alerts.toLocaleString("en")} more for this source.`,
   moreSources: (sources: number, alerts: number) =>
-    `The spreadsheet lists ${en(sources, "more source")}, with ${en(alerts, "alert")}.`,
+    `The spreadsheet lists ${counted(sources, "more source")}, with ${counted(alerts, "alert")}.`,
   attached: "The attached PDF has the report.",
   attachedBoth: "The attached PDF has the report, and the spreadsheet lists every alert.",
   sheet: "Alerts",

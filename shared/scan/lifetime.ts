@@ -1,4 +1,4 @@
-import { counted } from "./text.ts";
+import { counted } from "../counting.ts";
 
 const DAY = 86_400;
 export const SECONDS_IN = {

@@ -15,7 +15,3 @@ export function cutValue(value: string): string {
 export function bareAddress(address: string): string {
   return clip(address.replace(/[?#].*/s, ""), 500);
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}

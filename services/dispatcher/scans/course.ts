@@ -1,4 +1,4 @@
-import { counted } from "../../../shared/scan/text.ts";
+import { counted } from "../../../shared/counting.ts";
 import type { StopReason } from "../../../streams/scan-report.ts";
 import {
   ordinaryChecks,

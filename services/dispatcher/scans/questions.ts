@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import { encode } from "../../../shared/bus/codec.ts";
 import { MOST_BODY_BYTES } from "../../../shared/bus/message.ts";
+import { counted } from "../../../shared/counting.ts";
 import { InputError } from "../../../shared/errors.ts";
 import type { CoreContext } from "../../../shared/runtime/service.ts";
-import { counted } from "../../../shared/scan/text.ts";
 import type { listScans } from "../../../streams/scan.ts";
 import type { ScanReport } from "../../../streams/scan-report.ts";
 import { reportOn } from "./reporting.ts";

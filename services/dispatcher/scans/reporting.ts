@@ -1,8 +1,8 @@
+import { counted } from "../../../shared/counting.ts";
 import type { Sql } from "../../../shared/database/database.ts";
 import type { CoreContext } from "../../../shared/runtime/service.ts";
 import type { Sighting } from "../../../shared/scan/evidence.ts";
 import { siteOf } from "../../../shared/scan/sites.ts";
-import { counted } from "../../../shared/scan/text.ts";
 import { readSettings } from "../../../shared/settings/read.ts";
 import { scanningSettings } from "../../../shared/settings/scan.ts";
 import type { DeclaredCookie } from "../../../streams/scan.ts";

@@ -1,8 +1,9 @@
 import { html } from "hono/html";
+import { counted } from "../../../shared/counting.ts";
 import { InputError } from "../../../shared/errors.ts";
 import type { AlertRecord, AlertState } from "../../../streams/alert.ts";
 import { exportAlerts, listSources, listTenantAlerts, recheck, triage } from "../api/alerts.ts";
-import { action, badge, count, counted, type Markup, options, pager, table, when, withQuery } from "./parts.ts";
+import { action, badge, count, type Markup, options, pager, table, when, withQuery } from "./parts.ts";
 import type { Act, ConsoleRouter, Render, View } from "./router.ts";
 
 const stateWords: Record<AlertState, string> = {

@@ -1,6 +1,7 @@
 import { html } from "hono/html";
+import { counted } from "../../../shared/counting.ts";
 import { getDeliveries, getMonthlyReport, resend } from "../api/notifications.ts";
-import { action, badge, counted, pager, table, when } from "./parts.ts";
+import { action, badge, pager, table, when } from "./parts.ts";
 import type { ConsoleRouter, Render } from "./router.ts";
 
 const PATH = "/console/deliveries";

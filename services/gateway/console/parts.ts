@@ -9,10 +9,6 @@ export function count(value: number): string {
   return value.toLocaleString("en");
 }
 
-export function counted(value: number, noun: string): string {
-  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
-}
-
 export function when(time: string | null | undefined): Markup {
   return time ? html`<time datetime="${time}">${time.slice(0, 16).replace("T", " ")} UTC</time>` : html`–`;
 }

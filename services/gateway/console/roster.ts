@@ -1,7 +1,8 @@
 import { html } from "hono/html";
+import { counted } from "../../../shared/counting.ts";
 import { InputError } from "../../../shared/errors.ts";
 import { uploadRoster } from "../api/rosters.ts";
-import { count, counted, figures, table } from "./parts.ts";
+import { count, figures, table } from "./parts.ts";
 import type { Act, ConsoleRouter } from "./router.ts";
 import { tenantPage } from "./tenants.ts";
 

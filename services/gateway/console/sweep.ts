@@ -1,7 +1,8 @@
 import { html } from "hono/html";
+import { counted } from "../../../shared/counting.ts";
 import type { SweepRecord } from "../../../streams/sweep.ts";
 import { getSweep, getSweptUrls, steerTenantSweep } from "../api/sweeps.ts";
-import { action, badge, count, counted, figures, live, type Markup, pager, table, when, withQuery } from "./parts.ts";
+import { action, badge, count, figures, live, type Markup, pager, table, when, withQuery } from "./parts.ts";
 import type { ConsoleRouter, Render } from "./router.ts";
 
 export function sweepBadge({ status, stage, endReason }: SweepRecord): Markup {

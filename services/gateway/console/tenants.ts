@@ -1,8 +1,9 @@
 import { html } from "hono/html";
+import { counted } from "../../../shared/counting.ts";
 import { getRoster } from "../api/rosters.ts";
 import { listTenantSweeps, requestSweep } from "../api/sweeps.ts";
 import { getTenant, listAllTenants, putTenant, type TenantView } from "../api/tenants.ts";
-import { count, counted, live, type Markup, options, pager, table, when } from "./parts.ts";
+import { count, live, type Markup, options, pager, table, when } from "./parts.ts";
 import type { ConsoleRouter, Render, View } from "./router.ts";
 import { sweepBadge } from "./sweep.ts";
 

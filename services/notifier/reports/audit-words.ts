@@ -1,10 +1,11 @@
-import { counted, type Language } from "../../../shared/reports/locale.ts";
+import { counted } from "../../../shared/counting.ts";
+import type { Language } from "../../../shared/reports/locale.ts";
 
 const english = {
   title: (domain: string) => `Cookie audit of ${domain}`,
   subject: (domain: string) => `${domain} got worse`,
   change: (domain: string, before: number, now: number, findings: number) =>
-    `Since its last scan, ${domain} has ${counted("en", findings, "new finding", "new findings")}. Its risk score was ${before} and is now ${now}, out of 100.`,
+    `Since its last scan, ${domain} has ${counted(findings, "new finding", "new findings")}. Its risk score was ${before} and is now ${now}, out of 100.`,
   attached: "The attached PDF has the audit.",
   figures: { risk: "Risk score", findings: "Findings", cookies: "Cookies", pages: "Pages visited" },
   findingColumns: { severity: "Severity", finding: "Finding and evidence", remedy: "What to do" },
@@ -30,7 +31,7 @@ const italian: typeof english = {
   title: (domain) => `Verifica dei cookie di ${domain}`,
   subject: (domain) => `${domain} è peggiorato`,
   change: (domain, before, now, findings) =>
-    `Dall'ultima scansione ${domain} presenta ${counted("it", findings, "nuovo rilievo", "nuovi rilievi")}. Il punteggio di rischio era ${before} ed è ora ${now}, su 100.`,
+    `Dall'ultima scansione ${domain} presenta ${counted(findings, "nuovo rilievo", "nuovi rilievi", "it")}. Il punteggio di rischio era ${before} ed è ora ${now}, su 100.`,
   attached: "La verifica è nel PDF allegato. Le descrizioni dei rilievi sono in inglese.",
   figures: { risk: "Punteggio di rischio", findings: "Rilievi", cookies: "Cookie", pages: "Pagine visitate" },
   findingColumns: { severity: "Gravità", finding: "Rilievo e riscontri", remedy: "Che cosa fare" },

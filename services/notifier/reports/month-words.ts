@@ -1,4 +1,5 @@
-import { counted, type Language } from "../../../shared/reports/locale.ts";
+import { counted } from "../../../shared/counting.ts";
+import type { Language } from "../../../shared/reports/locale.ts";
 import type { Totals } from "./month.ts";
 
 const english = {
@@ -6,7 +7,7 @@ const english = {
   headline: ({ sweeps, newAlerts }: Totals) =>
     sweeps === 0
       ? "No sweep ended in this month, so this says nothing of leaks."
-      : `${counted("en", sweeps, "sweep", "sweeps")} raised ${counted("en", newAlerts, "new alert", "new alerts")}.`,
+      : `${counted(sweeps, "sweep", "sweeps")} raised ${counted(newAlerts, "new alert", "new alerts")}.`,
   incomplete: (sweeps: string) => `Sweeps that failed, were cancelled or ran out of budget: ${sweeps}.`,
   attached: "The attached PDF has the report.",
   period: "Days are in UTC",
@@ -31,7 +32,7 @@ const italian: typeof english = {
   headline: ({ sweeps, newAlerts }) =>
     sweeps === 0
       ? "Nessuna ricerca si è conclusa in questo mese, quindi il rapporto non dice nulla sui dati esposti."
-      : `${counted("it", newAlerts, "nuova segnalazione", "nuove segnalazioni")} in ${counted("it", sweeps, "ricerca", "ricerche")}.`,
+      : `${counted(newAlerts, "nuova segnalazione", "nuove segnalazioni", "it")} in ${counted(sweeps, "ricerca", "ricerche", "it")}.`,
   incomplete: (sweeps) => `Ricerche non riuscite, annullate o con budget esaurito: ${sweeps}.`,
   attached: "Il rapporto è nel PDF allegato.",
   period: "Giorni in UTC",

@@ -1,8 +1,8 @@
 import { html } from "hono/html";
 import { type Finding, type Pass, pass, type ScanReport } from "../../../streams/scan-report.ts";
+import { counted } from "../../counting.ts";
 import { rules } from "../findings/index.ts";
 import { describeLifetime } from "../lifetime.ts";
-import { counted } from "../text.ts";
 import { longDate, type Markup, page, table } from "./page.ts";
 import { describeConsent, describeCounts, describeCoverage } from "./wording.ts";
 

@@ -1,5 +1,5 @@
 import type { ScanReport, StopReason } from "../../../streams/scan-report.ts";
-import { counted } from "../text.ts";
+import { counted } from "../../counting.ts";
 
 const STOPS: Readonly<Record<StopReason, (coverage: ScanReport["coverage"]) => string>> = {
   "frontier-empty": () => "every page that was found",
