@@ -24,6 +24,9 @@ export async function gatherResult(client: Client, sweep: SweepRecord): Promise<
     : allPages((after) => client.ask(listSweptUrls, { ...which, after }))) {
     result.documents.push(document);
   }
+  // They are raised in whatever order the downloads end, and two runs should read alike.
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  result.alerts.sort((one, other) => compare(one.customerId, other.customerId) || compare(one.source, other.source));
   return result;
 }
 
