@@ -29,7 +29,7 @@ export async function digestWorkbook({ reader, alerts }: Digest): Promise<Buffer
     key,
     width,
     header: words.columns[key],
-    style: { numFmt: key === "firstSeen" ? "yyyy-mm-dd hh:mm" : "@" },
+    ...(key === "firstSeen" ? { style: { numFmt: "yyyy-mm-dd hh:mm" } } : {}),
   }));
   sheet.autoFilter = { from: "A1", to: { row: 1, column: layout.length } };
   sheet.getRow(1).font = { bold: true };

@@ -1,4 +1,5 @@
 import ExcelJS from "exceljs";
+import { strFromU8, unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { announceMonthEnd } from "../../services/orchestrator/calendar.ts";
 import { decode } from "../../shared/bus/codec.ts";
@@ -47,7 +48,9 @@ test("50,000 alerts: the PDF summarises and the workbook lists every one", async
   expect(pages).toBeLessThan(30);
   expect(text).toContain("50,000 new alerts");
   expect(text).toContain("The spreadsheet lists 450 more sources, with 4,500 alerts.");
-  expect(new Set((await sheetOf(digestOf(alerts))).getColumn(1).values.slice(2)).size).toBe(50_000);
+  const parts = unzipSync(await digestWorkbook(digestOf(alerts)));
+  expect(strFromU8(parts["xl/worksheets/sheet1.xml"]).match(/<row /g).length).toBe(1 + 50_000);
+  expect(new Set(strFromU8(parts["xl/sharedStrings.xml"]).match(/>C\d+</g)).size).toBe(50_000);
 });
 
 test("a document's text stays text", async () => {
