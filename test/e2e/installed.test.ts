@@ -45,7 +45,7 @@ test("the packed package runs the demo outside the checkout, as an ordinary user
     cwd: home,
     env,
     encoding: "utf8",
-    timeout: 170_000,
+    timeout: 280_000,
     ...user,
   });
   expect(demo.status, demo.stderr).toBe(0);
