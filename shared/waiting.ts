@@ -1,20 +1,31 @@
-import { setTimeout } from "node:timers/promises";
+// These run many times for each page, so they avoid `timers/promises`, which builds an error for every wait cut short.
 
 /** Waits for the time to pass or the signal to abort, whichever is first. Never rejects. */
-export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
-  await setTimeout(ms, undefined, { signal }).catch(() => undefined);
+export function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", end);
+      resolve();
+    };
+    const timer = setTimeout(end, ms);
+    signal?.addEventListener("abort", end);
+    if (signal?.aborted) {
+      end();
+    }
+  });
 }
 
 /** Whether the work settled in time. The work itself is not stopped. */
-export async function settlesWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
-  const timer = new AbortController();
-  const settled = work.then(
-    () => true,
-    () => true,
-  );
-  const inTime = await Promise.race([settled, pause(ms, timer.signal).then(() => false)]);
-  timer.abort();
-  return inTime;
+export function settlesWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms, false);
+    const settle = (): void => {
+      clearTimeout(timer);
+      resolve(true);
+    };
+    work.then(settle, settle);
+  });
 }
 
 /** A delay that doubles with each attempt, from 1. */
