@@ -6,6 +6,7 @@ const MOST_LENGTH = 34;
 const IBAN_LETTERS = 2;
 const ITALIAN_TAX_CODE_LETTERS = 6;
 const MOST_SEPARATORS = 5;
+const WORD_LETTERS = 6;
 
 /** Forms give each character a box of its own, which a table turns into a cell. */
 function isSeparator(code: number): boolean {
@@ -20,6 +21,8 @@ export function collectCodes(text: string, digitAt: number, sieve: Sieve, candid
   let letters = 0;
   let separators = 0;
   let isSameWord = true;
+  // An Italian tax code's letters are followed by two digits of a year, and then by a letter.
+  const mayBeYear = !isDigit(text.charCodeAt(digitAt + 1)) || !isDigit(text.charCodeAt(digitAt + 2));
   for (let at = digitAt - 1; letters < 16 && separators <= MOST_SEPARATORS; at -= 1) {
     const code = text.charCodeAt(at);
     if (isAsciiLetter(code)) {
@@ -27,11 +30,11 @@ export function collectCodes(text: string, digitAt: number, sieve: Sieve, candid
       separators = 0;
       const previous = text.charCodeAt(at - 1);
       const startsWord = !isAsciiLetter(previous) && !isDigit(previous);
-      const hasKnownLength = letters === IBAN_LETTERS || letters === ITALIAN_TAX_CODE_LETTERS;
+      const hasKnownLength = letters === IBAN_LETTERS || (letters === ITALIAN_TAX_CODE_LETTERS && mayBeYear);
       if (startsWord ? isSameWord || hasKnownLength : followsLabel(text, at, letters)) {
         collectFrom(text, at, sieve, candidates);
       }
-    } else if (isSeparator(code) && letters < ITALIAN_TAX_CODE_LETTERS) {
+    } else if (isSeparator(code) && letters < (mayBeYear ? ITALIAN_TAX_CODE_LETTERS : IBAN_LETTERS)) {
       separators += 1;
       isSameWord = false;
     } else {
@@ -71,9 +74,20 @@ function collectFrom(text: string, start: number, sieve: Sieve, candidates: Cand
       ];
       candidates.push({ start, end: at, filter: hash, readings });
     }
-    if (!isSeparator(code)) {
+    if (!isSeparator(code) || isWordAt(text, at + 1)) {
       return;
     }
     separators += 1;
   }
+}
+
+/** No group of a code is this many small letters, and stopping at one spares reading on after each year in prose. */
+function isWordAt(text: string, start: number): boolean {
+  for (let at = start; at < start + WORD_LETTERS; at += 1) {
+    const code = text.charCodeAt(at);
+    if (!(code >= 97 && code <= 122)) {
+      return false;
+    }
+  }
+  return true;
 }

@@ -17,7 +17,7 @@ const BRACKETED_AT = new RegExp(bracketed("at|a|et|chiocciola|chiocciolina|aroba
 /** A bare "at" is an everyday word, so it counts only before something like a domain. */
 const BARE_AT = new RegExp(
   String.raw`[ _*-](?:at|chiocciola|chiocciolina)[ _*-](?= *[a-z\d][a-z\d-]{0,62}(?:\.[a-z]| \. |${WRITTEN_DOT}))`,
-  "gi",
+  "iy",
 );
 
 const LOCAL = new RegExp(String.raw`$(?<=((?:${LABEL}(?:\.|${DOT.source}|(?<=-)\n|\.\n))*${LABEL})[ \n]*)`, "iy");
@@ -67,8 +67,8 @@ function domains(after: string): Side[] {
     .slice(0, MOST_DOMAIN_READINGS);
 }
 
-/** Each at sign that is spelled out, in order. One pattern for both kinds would take twice as long. */
-export function writtenAtSigns(text: string): Span[] {
+/** Each at sign that is spelled out, in order. `atWords` are the text's landmarks. */
+export function writtenAtSigns(text: string, atWords: readonly number[]): Span[] {
   const signs: Span[] = [];
   for (const bracket of "[({<") {
     for (let start = text.indexOf(bracket); start >= 0; start = text.indexOf(bracket, start + 1)) {
@@ -77,9 +77,10 @@ export function writtenAtSigns(text: string): Span[] {
       }
     }
   }
-  // Not `matchAll`, which copies the pattern for each of a list's short rows.
-  for (let sign = BARE_AT.exec(text); sign !== null; sign = BARE_AT.exec(text)) {
-    signs.push({ start: sign.index, end: BARE_AT.lastIndex });
+  for (const start of atWords) {
+    if (holdsAt(BARE_AT, text, start)) {
+      signs.push({ start, end: BARE_AT.lastIndex });
+    }
   }
   return signs.sort((one, other) => one.start - other.start);
 }

@@ -1,5 +1,6 @@
 import { type Candidate, holdsAt, isAsciiLetter, isDigit, type Sieve, type Span } from "./candidates.ts";
 import { disguisedAddresses, writtenAtSigns } from "./disguised-emails.ts";
+import type { Landmarks } from "./landmarks.ts";
 import { Kind } from "./record.ts";
 
 export interface Address extends Span {
@@ -57,16 +58,16 @@ function forEachWithAtSign(text: string, visit: (address: Address) => void): voi
 }
 
 /** Every address in the text, each taken whole. Where its spelling leaves doubt, each reading is visited. */
-export function forEachAddress(text: string, visit: (address: Address) => void): void {
+export function forEachAddress(text: string, { atWords }: Landmarks, visit: (address: Address) => void): void {
   forEachWithAtSign(text, visit);
-  for (const sign of writtenAtSigns(text)) {
+  for (const sign of writtenAtSigns(text, atWords)) {
     disguisedAddresses(text, sign).forEach(visit);
   }
 }
 
-export function emailCandidates(text: string, sieve: Sieve): Candidate[] {
+export function emailCandidates(text: string, landmarks: Landmarks, sieve: Sieve): Candidate[] {
   const candidates: Candidate[] = [];
-  forEachAddress(text, ({ start, end, value }) => {
+  forEachAddress(text, landmarks, ({ start, end, value }) => {
     const filter = sieve.filter.of(value);
     if (sieve.mayHold(filter)) {
       candidates.push({ start, end, filter, readings: [{ kind: Kind.email, value }] });

@@ -2,6 +2,7 @@ import type { Span } from "./candidates.ts";
 import { forEachAddress } from "./emails.ts";
 import type { Fingerprinter } from "./fingerprinter.ts";
 import { foldLetter, foldName } from "./folding.ts";
+import { landmarksIn } from "./landmarks.ts";
 import { type Fingerprint, Kind } from "./record.ts";
 import type { Sighting } from "./sightings.ts";
 
@@ -23,7 +24,7 @@ function isLetter(text: string, at: number): boolean {
 function addressMarks(text: string): Uint8Array {
   const marks = new Uint8Array(text.length);
   let last = { start: 0, end: 0 };
-  forEachAddress(text, ({ start, end }) => {
+  forEachAddress(text, landmarksIn(text), ({ start, end }) => {
     if (start < last.end && end > last.start) {
       last = { start: Math.max(start, last.start), end: Math.min(end, last.end) };
     } else {

@@ -1,6 +1,7 @@
-import { type Candidate, isDigit, type Span } from "./candidates.ts";
+import type { Candidate, Span } from "./candidates.ts";
 import { collectCodes } from "./codes.ts";
 import { emailCandidates } from "./emails.ts";
+import { landmarksIn } from "./landmarks.ts";
 import { collectNumbers } from "./numbers.ts";
 import { Kind } from "./record.ts";
 import type { Holder, RosterIndex } from "./roster-index.ts";
@@ -19,8 +20,6 @@ export interface IdentifierSighting extends Sighting {
 
 /** An identifier with more holders than this is a placeholder, and is not looked for. */
 const MOST_HOLDERS = 1000;
-const FEW_CHARACTERS = 4;
-const DIGIT = /\d/g;
 
 function fieldOf(kind: Kind): Field {
   switch (kind) {
@@ -35,30 +34,13 @@ function fieldOf(kind: Kind): Field {
   }
 }
 
-/** A pattern is quicker over a long stretch, but costs more to start than a few characters do to read. */
-function nextDigit(text: string, from: number): number {
-  for (let at = from; at < from + FEW_CHARACTERS; at += 1) {
-    if (isDigit(text.charCodeAt(at))) {
-      return at;
-    }
-  }
-  DIGIT.lastIndex = from;
-  return DIGIT.test(text) ? DIGIT.lastIndex - 1 : -1;
-}
-
-function collectAtDigits(text: string, index: RosterIndex, candidates: Candidate[]): void {
-  for (let at = nextDigit(text, 0); at >= 0; at = nextDigit(text, at)) {
+function candidatesIn(text: string, index: RosterIndex): Candidate[] {
+  const landmarks = landmarksIn(text);
+  const candidates = emailCandidates(text, landmarks, index);
+  for (const at of landmarks.digitGroups) {
     collectNumbers(text, at, index, candidates);
     collectCodes(text, at, index, candidates);
-    while (isDigit(text.charCodeAt(at))) {
-      at += 1;
-    }
   }
-}
-
-function candidatesIn(text: string, index: RosterIndex): Candidate[] {
-  const candidates = emailCandidates(text, index);
-  collectAtDigits(text, index, candidates);
   return candidates.sort((one, other) => one.start - other.start || other.end - one.end);
 }
 

@@ -26,8 +26,10 @@ export async function* matching({ runs, sized }) {
   const few = await rosterIndex(sized(10_000));
   const many = await rosterIndex(sized(1_000_000));
   const row = (one) => contactCells(one).join("\t");
+  const typeset = (one, at) => proseLine(one, at).replaceAll("tà,", "t’a");
   const workloads = [
     { name: "prose", least: 0.4, ...textOf(40_000, 400, few.size, proseLine) },
+    { name: "prose with curly apostrophes", ...textOf(40_000, 400, few.size, typeset) },
     { name: "a contact list, 1% customers", least: 0.15, ...textOf(100_000, 100, few.size, row) },
     { name: "a list of customers alone", ...textOf(few.size, 1, few.size, row) },
   ];
