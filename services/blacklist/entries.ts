@@ -12,20 +12,25 @@ import {
 } from "../../shared/sweeps/blacklist-targets.ts";
 import { isFirstTime, storable } from "../../shared/sweeps/storing.ts";
 import { shortKey } from "../../shared/sweeps/urls.ts";
-import type { addToBlacklist, BlacklistEntry, listBlacklist, removeFromBlacklist } from "../../streams/blacklist.ts";
+import type {
+  addToBlacklist,
+  BlacklistEntry,
+  EntryKind,
+  listBlacklist,
+  removeFromBlacklist,
+} from "../../streams/blacklist.ts";
 
 const GLOBAL = "";
 const MOST_EXCLUSIONS = 30;
 
-interface Row extends Target {
-  readonly key: string;
+export interface Row extends Target {
   readonly tenant: string;
   readonly reason: string;
   readonly addedAt: Date;
   readonly expiresAt: Date | null;
 }
 
-function toEntry({ kind, value, tenant, reason, addedAt, expiresAt }: Row): BlacklistEntry {
+export function toEntry({ kind, value, tenant, reason, addedAt, expiresAt }: Row): BlacklistEntry {
   const times = { addedAt: addedAt.toISOString(), expiresAt: expiresAt?.toISOString() ?? null };
   return { kind, value, tenant: tenant || null, reason, ...times };
 }
@@ -96,28 +101,32 @@ async function sitesWithPrefixes(sql: Sql, urls: readonly string[]): Promise<Set
 }
 
 /** For each canonical URL, the entries that cover it, the narrowest first. Two round trips for the whole batch. */
-export async function entriesCovering(
-  sql: Sql,
-  tenant: string | undefined,
-  urls: readonly string[],
-): Promise<BlacklistEntry[][]> {
+export async function entriesCovering(sql: Sql, tenant: string | undefined, urls: readonly string[]): Promise<Row[][]> {
   const prefixed = await sitesWithPrefixes(sql, urls);
-  const candidates = urls.map((url) => targetsCovering(url, prefixed.has(siteOf(url))).map(describeTarget));
-  const names = [...new Set(candidates.flat())];
-  const keysOf = (single: boolean) => names.filter((name) => name.startsWith("url ") === single).map(shortKey);
+  const candidates = urls.map((url) => targetsCovering(url, prefixed.has(siteOf(url))));
+  const targets = candidates.flat();
+  const valuesOf = (wanted: EntryKind): string[] => [
+    ...new Set(targets.filter(({ kind }) => kind === wanted).map(({ value }) => value)),
+  ];
+  const keysOf = (kind: EntryKind): string[] => valuesOf(kind).map((value) => keyOf({ kind, value }));
+  const columns = sql`kind, value, tenant, reason, added_at, expires_at`;
   const rows = await sql<Row[]>`
-    select * from entry where key = any(${keysOf(true)}::uuid[]) and ${inForce(sql, tenant)}
+    select ${columns} from entry where key = any(${keysOf("url")}::uuid[]) and ${inForce(sql, tenant)}
     union all
-    select * from entry where key = any(${keysOf(false)}::uuid[]) and kind <> 'url' and ${inForce(sql, tenant)}`;
+    select ${columns} from entry where key = any(${keysOf("prefix")}::uuid[]) and kind = 'prefix' and ${inForce(sql, tenant)}
+    union all
+    select ${columns} from entry where value = any(${valuesOf("domain")}::text[]) and kind = 'domain' and ${inForce(sql, tenant)}`;
   // Found by their text again, so that not even a hash collision drops a wrong URL.
-  const found = new Map<string, BlacklistEntry[]>();
+  const found = new Map<string, Row[]>();
   for (const row of rows) {
-    found.set(describeTarget(row), [...(found.get(describeTarget(row)) ?? []), toEntry(row)]);
+    found.set(row.value, [...(found.get(row.value) ?? []), row]);
   }
-  return candidates.map((covering) => covering.flatMap((name) => found.get(name) ?? []));
+  return candidates.map((covering) =>
+    covering.flatMap(({ kind, value }) => found.get(value)?.filter((row) => row.kind === kind) ?? []),
+  );
 }
 
-export async function countDrops(sql: Sql, entries: readonly BlacklistEntry[]): Promise<void> {
+export async function countDrops(sql: Sql, entries: readonly Target[]): Promise<void> {
   const domains = entries.filter(({ kind }) => kind === "domain").map(({ value }) => value);
   if (domains.length > 0) {
     await sql`

@@ -6,6 +6,7 @@ import { readSettings } from "../../shared/settings/read.ts";
 import { sweepSettings } from "../../shared/settings/sweep.ts";
 import { inBatches } from "../../shared/sweeps/batches.ts";
 import { describeTarget } from "../../shared/sweeps/blacklist-targets.ts";
+import { useIndexes } from "../../shared/sweeps/storing.ts";
 import { canonicalUrl } from "../../shared/sweeps/urls.ts";
 import type { explainUrl } from "../../streams/blacklist.ts";
 import {
@@ -15,7 +16,7 @@ import {
   type Verdict,
   verdicts,
 } from "../../streams/sweep-work.ts";
-import { countDrops, domainsToExclude, entriesCovering } from "./entries.ts";
+import { countDrops, domainsToExclude, entriesCovering, toEntry } from "./entries.ts";
 import { type Fetched, lastFetched } from "./fetched.ts";
 
 type FilterOrder = z.output<typeof filterOrders.schema>;
@@ -45,7 +46,9 @@ function verdictOn(fetched: Fetched | undefined, mostAgeMs: number): Verdict {
 export async function filterUrls({ sweepId, tenant, reuse, urls }: FilterOrder, context: CoreContext & Envelope) {
   const { sql, publish, messageId } = context;
   const texts = urls.map(({ url }) => url);
-  const [covering, fetched] = await Promise.all([entriesCovering(sql, tenant, texts), lastFetched(sql, texts)]);
+  const [, covering, fetched] = await context.transaction((inside) =>
+    Promise.all([useIndexes(inside.sql), entriesCovering(inside.sql, tenant, texts), lastFetched(inside.sql, texts)]),
+  );
   const dropping = urls.map(({ ignoreEntries }, index) => (ignoreEntries ? undefined : covering[index]?.[0]));
   const mostAgeMs = revisitMs(reuse, context);
   const judged = urls.map(({ number }, index) => {
@@ -93,5 +96,5 @@ export async function explain(
   const { verdict } = verdictOn(fetched, revisitMs("recent", context));
   const unlisted = verdict === "download" ? "download" : "recent";
   const fetchedAt = fetched?.checkedAt.toISOString() ?? null;
-  return { url, verdict: entries.length > 0 ? "blacklisted" : unlisted, entries, fetchedAt };
+  return { url, verdict: entries.length > 0 ? "blacklisted" : unlisted, entries: entries.map(toEntry), fetchedAt };
 }

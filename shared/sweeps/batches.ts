@@ -8,6 +8,11 @@ export async function* inBatches<Item>(
   items: Iterable<Item> | AsyncIterable<Item>,
   most: number,
 ): AsyncGenerator<Item[]> {
+  // Measuring each item costs many times more than measuring them all, and most lists fit as they are.
+  if (Array.isArray(items) && items.length > 0 && items.length <= most && encode(items).length <= MOST_BATCH_BYTES) {
+    yield items;
+    return;
+  }
   let batch: Item[] = [];
   let bytes = 0;
   for await (const item of items) {

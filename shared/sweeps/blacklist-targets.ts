@@ -50,7 +50,8 @@ export function parseTarget({ kind, value }: Target): Target {
 
 /** The host and port, with which a prefix's value begins. */
 export function siteOf(canonical: string): string {
-  return canonical.split("/", 3)[2] ?? "";
+  const start = canonical.indexOf("//") + 2;
+  return canonical.slice(start, canonical.indexOf("/", start));
 }
 
 /** A prefix ends where a step of the path does, so that `/docs` covers `/docs/a` but not `/docs-private`. */

@@ -10,9 +10,9 @@ create table entry (
   primary key (key, tenant)
 );
 -- Each URL is tried against several prefixes and domains, which are few among millions of single URLs.
-create index on entry (key) where kind <> 'url';
+create index on entry (key) where kind = 'prefix';
 create index on entry (split_part(value, '/', 1)) where kind = 'prefix';
-create index on entry (tenant) where kind = 'domain';
+create index on entry (value) where kind = 'domain';
 create index on entry (expires_at) where expires_at is not null;
 
 -- A search request has room for few exclusions, so the domains that turn up most go first.
