@@ -4,6 +4,7 @@ import { counted } from "../../shared/counting.ts";
 import { EgressGuard, RefusedAddress } from "../../shared/egress/guard.ts";
 import { describeIssues, Failure } from "../../shared/errors.ts";
 import { refusedReport } from "../../shared/scan/refused-report.ts";
+import { readStoredReport } from "../../shared/scan/stored-report.ts";
 import { readSettings } from "../../shared/settings/read.ts";
 import { processSettings } from "../../shared/settings/system.ts";
 import {
@@ -14,7 +15,7 @@ import {
   scanStates,
   siteUrl,
 } from "../../streams/scan.ts";
-import { type ScanReport, type ScanStatus, scanReport } from "../../streams/scan-report.ts";
+import type { ScanReport, ScanStatus } from "../../streams/scan-report.ts";
 import { note, print, printJson, progress } from "../output.ts";
 import type { System } from "../system.ts";
 import { writeReportFiles } from "./files.ts";
@@ -114,11 +115,11 @@ async function follow({ client, signal }: System, scanId: string, label: string)
 }
 
 export async function storedReport({ blobs }: System, { id, report }: ScanRecord): Promise<ScanReport> {
-  const bytes = report && (await blobs.get(report));
-  if (bytes === undefined) {
+  const stored = await readStoredReport(blobs, report);
+  if (stored === undefined) {
     throw new Failure(`Scan ${id} has no stored report: it is unfinished, deleted or past its retention.`);
   }
-  return scanReport.parse(JSON.parse(bytes.toString()));
+  return stored;
 }
 
 async function present(system: System, record: ScanRecord, { out, json }: ScanOutput): Promise<ScanOutcome> {

@@ -47,12 +47,21 @@ export async function pageOf<Row extends { cursor: string | number }, Item>(
   return { items, next: more ? String(rows[items.length - 1]?.cursor) : undefined };
 }
 
-/** Every item of a paged question. */
-export async function* allPages<Item>(ask: (after: string | undefined) => Promise<Page<Item>>): AsyncIterable<Item> {
+type Ask<Item> = (after: string | undefined) => Promise<Page<Item>>;
+
+/** The items of a paged question, a page at a time. */
+export async function* eachPage<Item>(ask: Ask<Item>): AsyncIterable<Item[]> {
   let after: string | undefined;
   do {
     const page = await ask(after);
-    yield* page.items;
+    yield page.items;
     after = page.next;
   } while (after !== undefined);
+}
+
+/** Every item of a paged question. */
+export async function* allPages<Item>(ask: Ask<Item>): AsyncIterable<Item> {
+  for await (const items of eachPage(ask)) {
+    yield* items;
+  }
 }

@@ -1,10 +1,11 @@
 import { stringify } from "csv-stringify/sync";
 import { z } from "zod";
 import type { Sql } from "../../../shared/database/database.ts";
+import { eachPage } from "../../../shared/sweeps/batches.ts";
 import { alertRecord, alertState, listAlerts, triageAlerts } from "../../../streams/alert.ts";
 import { token } from "../../../streams/subjects.ts";
 import { recheckSource, sweepRecord } from "../../../streams/sweep.ts";
-import { pageOf, paging } from "../model/paging.ts";
+import { pageSchema, paging } from "../model/paging.ts";
 import { storeAlerts, storeSweeps } from "../model/records.ts";
 import { type AlertFilter, pageOfAlerts, pageOfSources, sourceSummary } from "../model/sweeps.ts";
 import { file, operation, type ScopedCall } from "./operation.ts";
@@ -21,7 +22,7 @@ export const listTenantAlerts = operation({
   summary: "A tenant's alerts",
   access: "tenant",
   input: filter.extend(paging),
-  output: pageOf(alertRecord),
+  output: pageSchema(alertRecord),
   run: ({ tenant, ...rest }, { sql }) => pageOfAlerts(sql, tenant, rest),
 });
 
@@ -31,7 +32,7 @@ export const listSources = operation({
   summary: "A tenant's alerts counted by source, the most open first",
   access: "tenant",
   input: filter.extend(paging),
-  output: pageOf(sourceSummary),
+  output: pageSchema(sourceSummary),
   run: ({ tenant, ...rest }, { sql }) => pageOfSources(sql, tenant, rest),
 });
 
@@ -40,12 +41,9 @@ async function refresh(tenant: string, chosen: { ids?: string[]; source?: string
   const selections = chosen.ids?.slice(0, MOST_REFRESHED_IDS).map((id) => ({ id })) ?? [{ source: chosen.source }];
   await Promise.all(
     selections.map(async (selection) => {
-      let after: string | undefined;
-      do {
-        const page = await call.client.ask(listAlerts, { tenant, ...selection, after });
-        await storeAlerts(call.sql, page.items, []);
-        after = page.next;
-      } while (after !== undefined);
+      for await (const alerts of eachPage((after) => call.client.ask(listAlerts, { tenant, ...selection, after }))) {
+        await storeAlerts(call.sql, alerts, []);
+      }
     }),
   );
 }
@@ -87,13 +85,10 @@ export const recheck = operation({
 
 async function* csvOf(sql: Sql, tenant: string, chosen: AlertFilter): AsyncGenerator<Buffer> {
   yield Buffer.from(stringify([EXPORTED], { bom: true }));
-  let after: string | undefined;
-  do {
-    const page = await pageOfAlerts(sql, tenant, { ...chosen, after, limit: 2000 });
-    const rows = page.items.map((alert) => ({ ...alert, fields: alert.fields.join(" ") }));
+  for await (const alerts of eachPage((after) => pageOfAlerts(sql, tenant, { ...chosen, after, limit: 2000 }))) {
+    const rows = alerts.map((alert) => ({ ...alert, fields: alert.fields.join(" ") }));
     yield Buffer.from(stringify(rows, { columns: EXPORTED, escape_formulas: true }));
-    after = page.next;
-  } while (after !== undefined);
+  }
 }
 
 function streamOf(pieces: AsyncGenerator<Buffer>): ReadableStream<Buffer> {

@@ -8,7 +8,7 @@ import {
   removeFromBlacklist,
 } from "../../../streams/blacklist.ts";
 import { token } from "../../../streams/subjects.ts";
-import { pageOf, paging } from "../model/paging.ts";
+import { pageSchema, paging } from "../model/paging.ts";
 import { operation } from "./operation.ts";
 
 function listed(entries: readonly { kind: string; value: string }[]): string {
@@ -22,7 +22,7 @@ export const listEntries = operation({
   summary: "Blacklist entries; for a tenant, its own and the global ones",
   access: "tenant",
   input: z.object({ tenant: token.optional(), kind: entryKind.optional(), ...paging }),
-  output: pageOf(blacklistEntry),
+  output: pageSchema(blacklistEntry),
   run: (input, { client, tenant }) => client.ask(listBlacklist, { ...input, tenant }),
 });
 

@@ -12,7 +12,7 @@ import {
 } from "../../../streams/scan.ts";
 import { scanStatus, scanType } from "../../../streams/scan-report.ts";
 import { token } from "../../../streams/subjects.ts";
-import { pageOf, paging } from "../model/paging.ts";
+import { pageSchema, paging } from "../model/paging.ts";
 import { storeScans } from "../model/records.ts";
 import { claimExpress, findScan, pageOfScans, pageOfSites, releaseExpress } from "../model/scans.ts";
 import { type Job, job, toJob } from "./job-view.ts";
@@ -111,7 +111,7 @@ export const listJobs = operation({
     status: scanStatus.optional(),
     ...paging,
   }),
-  output: pageOf(job),
+  output: pageSchema(job),
   async run(input, { sql, tenant }) {
     const { items, next } = await pageOfScans(sql, tenant, input);
     return { items: items.map(toJob), next };
@@ -178,7 +178,7 @@ export const listScores = operation({
   summary: "Each scanned site with its risk score, the change since the scan before, and its newest scan",
   access: "tenant",
   input: z.object({ tenant: token.optional(), ...paging }),
-  output: pageOf(z.object({ riskScore: z.number().nullable(), change: z.number().nullable(), job })),
+  output: pageSchema(z.object({ riskScore: z.number().nullable(), change: z.number().nullable(), job })),
   async run(input, { sql, tenant }) {
     const { items, next } = await pageOfSites(sql, tenant, input);
     return { items: items.map(({ latest, riskScore, change }) => ({ riskScore, change, job: toJob(latest) })), next };

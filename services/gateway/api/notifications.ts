@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { deliveryRecord, listDeliveries, monthlyReport, resendDelivery } from "../../../streams/notifications.ts";
 import { token } from "../../../streams/subjects.ts";
-import { pageOf, paging } from "../model/paging.ts";
+import { pageSchema, paging } from "../model/paging.ts";
 import { file, operation } from "./operation.ts";
 
 export const getDeliveries = operation({
@@ -10,7 +10,7 @@ export const getDeliveries = operation({
   summary: "Mails and webhook calls with every attempt, newest first",
   access: "tenant",
   input: listDeliveries.schema.extend(paging),
-  output: pageOf(deliveryRecord),
+  output: pageSchema(deliveryRecord),
   run: (input, { client, tenant }) => client.ask(listDeliveries, { ...input, tenant }),
 });
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { forgetSite, listSites, savedSite, saveSite } from "../../../streams/sites.ts";
 import { token } from "../../../streams/subjects.ts";
-import { pageOf, paging } from "../model/paging.ts";
+import { pageSchema, paging } from "../model/paging.ts";
 import { operation } from "./operation.ts";
 
 const path = "/api/tenants/:tenant/sites";
@@ -12,7 +12,7 @@ export const listSavedSites = operation({
   summary: "The sites that are rescanned on a schedule",
   access: "tenant",
   input: z.object({ tenant: token, ...paging }),
-  output: pageOf(savedSite),
+  output: pageSchema(savedSite),
   run: (input, { client }) => client.ask(listSites, input),
 });
 

@@ -10,7 +10,7 @@ import {
   sweptUrl,
   urlOutcome,
 } from "../../../streams/sweep.ts";
-import { pageOf, paging } from "../model/paging.ts";
+import { pageSchema, paging } from "../model/paging.ts";
 import { storeSweeps } from "../model/records.ts";
 import { pageOfSweeps } from "../model/sweeps.ts";
 import { operation } from "./operation.ts";
@@ -38,7 +38,7 @@ export const listTenantSweeps = operation({
   summary: "A tenant's sweeps, newest first",
   access: "tenant",
   input: z.object({ tenant: token, ...paging }),
-  output: pageOf(sweepRecord),
+  output: pageSchema(sweepRecord),
   run: ({ tenant, ...page }, { sql }) => pageOfSweeps(sql, tenant, page),
 });
 
@@ -61,7 +61,7 @@ export const getSweptUrls = operation({
   summary: "A sweep's URLs, each with its outcome",
   access: "tenant",
   input: oneSweep.extend({ outcome: urlOutcome.optional(), ...paging }),
-  output: pageOf(sweptUrl),
+  output: pageSchema(sweptUrl),
   run: (input, { client }) => client.ask(listSweptUrls, input),
 });
 

@@ -9,7 +9,7 @@ import { readStatus } from "../../../shared/operations/status.ts";
 import { deadLetters } from "../../../streams/faults.ts";
 import { drainNode, listNodes, nodeRecord } from "../../../streams/nodes.ts";
 import { token } from "../../../streams/subjects.ts";
-import { cutPage, numberIn, pageOf, paging } from "../model/paging.ts";
+import { cutPage, numberIn, pageSchema, paging } from "../model/paging.ts";
 import { operation } from "./operation.ts";
 
 const nodes = z.object({ nodes: z.array(nodeRecord) });
@@ -64,7 +64,7 @@ export const listDeadLetters = operation({
   summary: "Messages that a service gave up on, oldest first",
   access: "operator",
   input: z.object(paging),
-  output: pageOf(deadLetters.schema.omit({ sealedBody: true }).extend({ id: count, service: token })),
+  output: pageSchema(deadLetters.schema.omit({ sealedBody: true }).extend({ id: count, service: token })),
   async run({ after, limit }, { bus }) {
     const letters = [];
     for await (const letter of readDeadLetters(bus, undefined, (numberIn(after) ?? 0) + 1)) {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { webUrl } from "../../../streams/search.ts";
 import { token } from "../../../streams/subjects.ts";
 import { setTenant, tenantRecord, webhookKeyContext } from "../../../streams/tenant.ts";
-import { pageOf, paging } from "../model/paging.ts";
+import { pageSchema, paging } from "../model/paging.ts";
 import { storeTenants } from "../model/records.ts";
 import { findTenant, pageOfTenants } from "../model/sweeps.ts";
 import { operation, Refusal } from "./operation.ts";
@@ -23,7 +23,7 @@ export const listAllTenants = operation({
   summary: "Tenants",
   access: "tenant",
   input: z.object(paging),
-  output: pageOf(tenantView),
+  output: pageSchema(tenantView),
   run: (page, { sql, tenant }) => pageOfTenants(sql, tenant, page),
 });
 

@@ -4,7 +4,7 @@ import { tokenRecord } from "../../../streams/gateway.ts";
 import { token } from "../../../streams/subjects.ts";
 import { auditEntry, pageOfAudit } from "../access/audit.ts";
 import { allTokens, insertToken, markRevoked } from "../access/tokens.ts";
-import { pageOf, paging } from "../model/paging.ts";
+import { pageSchema, paging } from "../model/paging.ts";
 import { operation } from "./operation.ts";
 
 export const listApiTokens = operation({
@@ -48,6 +48,6 @@ export const listAudit = operation({
   summary: "Who exported or changed what, newest first",
   access: "tenant",
   input: z.object({ tenant: token.optional(), ...paging }),
-  output: pageOf(auditEntry),
+  output: pageSchema(auditEntry),
   run: (input, { sql, tenant }) => pageOfAudit(sql, tenant, input),
 });

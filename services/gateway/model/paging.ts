@@ -15,7 +15,7 @@ export interface Page<Item> {
   readonly next?: string | undefined;
 }
 
-export function pageOf<Item extends z.ZodType>(item: Item) {
+export function pageSchema<Item extends z.ZodType>(item: Item) {
   return z.object({ items: z.array(item), next: z.string().optional() });
 }
 
