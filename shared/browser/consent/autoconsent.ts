@@ -14,15 +14,27 @@ const message = z.object({
   state: z.object({ lifecycle: z.string() }).optional(),
 });
 
-let library: Promise<{ script: string; rules: string }> | undefined;
+interface Library {
+  readonly script: string;
+  readonly rules: readonly { runContext?: { urlPattern?: string } }[];
+}
 
-async function load(): Promise<{ script: string; rules: string }> {
+let library: Promise<Library> | undefined;
+
+async function load(): Promise<Library> {
   const require = createRequire(import.meta.url);
   const dist = dirname(require.resolve("@duckduckgo/autoconsent"));
   return {
     script: await readFile(join(dist, "autoconsent.playwright.js"), "utf8"),
-    rules: await readFile(require.resolve("@duckduckgo/autoconsent/rules/rules.json"), "utf8"),
+    rules: require("@duckduckgo/autoconsent/rules/rules.json").autoconsent,
   };
+}
+
+/** As JSON. Five sixths of the rules are for one site each, and sending them all takes longer than trying the rest. */
+export async function rulesFor(url: string): Promise<string> {
+  library ??= load();
+  const { rules } = await library;
+  return JSON.stringify({ autoconsent: rules.filter(({ runContext }) => url.match(runContext?.urlPattern ?? "")) });
 }
 
 /**
@@ -31,7 +43,7 @@ async function load(): Promise<{ script: string; rules: string }> {
  */
 export async function tryAutoconsent(tab: Tab, bannerFrame: Frame, accept: boolean): Promise<string | undefined> {
   library ??= load();
-  const { script, rules } = await library;
+  const { script } = await library;
   const frames = tab.frames.filter((frame) => frame.top || frame === bannerFrame);
   const searching = new Set(frames.map(({ contextId }) => contextId));
   const listening = new AbortController();
@@ -57,12 +69,17 @@ export async function tryAutoconsent(tab: Tab, bannerFrame: Frame, accept: boole
       listening.abort();
     }
   });
-  const startIn = ({ contextId }: Frame): string => `
-    window.autoconsentSendMessage = async (sent) => __spoor.tell("autoconsent", { ...sent, frame: ${contextId} });
-    delete window.autoconsentReceiveMessage;
-    ${script};
-    void autoconsentReceiveMessage({ type: "initResp", config: ${JSON.stringify(config)}, rules: JSON.parse(${JSON.stringify(rules)}) })`;
-  await Promise.all(frames.map((frame) => tab.evaluate(frame, startIn(frame), z.unknown())));
+  const startIn = async (frame: Frame): Promise<void> => {
+    const url = await tab.evaluate(frame, "location.href.slice(0, 2000)", z.string());
+    const rules = JSON.stringify(await rulesFor(url ?? ""));
+    const start = `
+      window.autoconsentSendMessage = async (sent) => __spoor.tell("autoconsent", { ...sent, frame: ${frame.contextId} });
+      delete window.autoconsentReceiveMessage;
+      ${script};
+      void autoconsentReceiveMessage({ type: "initResp", config: ${JSON.stringify(config)}, rules: JSON.parse(${rules}) })`;
+    await tab.evaluate(frame, start, z.unknown());
+  };
+  await Promise.all(frames.map(startIn));
   // An answer often reloads the page or removes the frame, and then no message comes.
   for (let waited = 0; waited < PATIENCE_MS && frames.every((frame) => tab.frames.includes(frame)); waited += 250) {
     if (await settlesWithin(250, ended)) {
