@@ -1,11 +1,12 @@
 import type { QueuedPage } from "./frontier.ts";
 
-export const LARGEST_BATCH = 25;
+export const LARGEST_BATCH = 50;
 /** A lease costs a browser context and a consent choice, so a few pages are not spread thin. */
 const SMALLEST_BATCH = 4;
 const SMALL_BUDGET = 30;
 
 export interface Demand {
+  readonly mostLeases: number;
   readonly freeLeases: number;
   /** How many more pages may be leased. */
   readonly budget: number;
@@ -14,7 +15,8 @@ export interface Demand {
 }
 
 /** Splits the head of the frontier into leases. */
-export function planBatches(queued: readonly QueuedPage[], { freeLeases, budget, leased }: Demand): QueuedPage[][] {
+export function planBatches(queued: readonly QueuedPage[], demand: Demand): QueuedPage[][] {
+  const { mostLeases, freeLeases, budget, leased } = demand;
   // A page of a new kind may link to further kinds, so the last of a budget is not spent on near-copies before it.
   const novelAhead = [...queued, ...leased].some(({ rank }) => rank === 0);
   const worthIt = queued.filter(
@@ -26,7 +28,9 @@ export function planBatches(queued: readonly QueuedPage[], { freeLeases, budget,
   const batches = chosen.filter(({ attempts }) => attempts > 0).map((page) => [page]);
   const rest = chosen.filter(({ attempts }) => attempts === 0);
   if (rest.length >= SMALLEST_BATCH || leased.length === 0 || rest.some(({ resumed }) => resumed)) {
-    const size = Math.min(LARGEST_BATCH, Math.max(SMALLEST_BATCH, Math.ceil(rest.length / Math.max(1, freeLeases))));
+    // No more than an even share of all that is left, or the crawl ends with one tab at work alone.
+    const share = Math.min(rest.length / Math.max(1, freeLeases), (rest.length + leased.length) / mostLeases);
+    const size = Math.min(LARGEST_BATCH, Math.max(SMALLEST_BATCH, Math.ceil(share)));
     for (let at = 0; at < rest.length; at += size) {
       batches.push(rest.slice(at, at + size));
     }

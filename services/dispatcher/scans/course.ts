@@ -153,12 +153,13 @@ export async function stopWork(change: Change, stoppedBy: StopReason): Promise<v
 async function fillLeases(change: Change, round: Round, budget: number): Promise<boolean> {
   const { sql, record } = change;
   const leased = (await leasedPages(sql, record.id)).filter((page) => page.round === round);
-  const freeLeases = LEASES_AT_ONCE[round] - new Set(leased.map(({ leaseId }) => leaseId)).size;
+  const mostLeases = LEASES_AT_ONCE[round];
+  const freeLeases = mostLeases - new Set(leased.map(({ leaseId }) => leaseId)).size;
   if (freeLeases <= 0 || budget <= leased.length) {
     return leased.length > 0;
   }
   const queued = await queuedPages(sql, record.id, round, freeLeases * LARGEST_BATCH);
-  const batches = planBatches(queued, { freeLeases, budget: budget - leased.length, leased });
+  const batches = planBatches(queued, { mostLeases, freeLeases, budget: budget - leased.length, leased });
   for (const batch of batches) {
     await leaseBatch(change, round, batch);
   }
