@@ -58,7 +58,8 @@ export class Chromium {
     try {
       return await work(context, proxy);
     } finally {
-      await settlesWithin(CLOSING_MS, context.close());
+      // Nothing depends on it, and it would add a tenth of a second to each step of a short scan.
+      context.close().catch(() => undefined);
     }
   }
 

@@ -77,7 +77,7 @@ export function installDocumentReader(bridge: Bridge): void {
 /** The rendered page's links, with those of its frames from the same origin. */
 export async function readOutline(tab: Tab): Promise<{ links: string[]; template: string; opening: string }> {
   const inner = tab.frames.filter(({ top, origin }) => !top && origin === tab.top?.origin);
-  const outlines = await Promise.all([tab.top, ...inner].map((frame) => tab.call(frame, outline, "outline")));
+  const outlines = await Promise.all([tab.top, ...inner].map((frame) => tab.read(frame, "__spoor.outline()", outline)));
   const { scripts = [], opening = "" } = outlines[0] ?? {};
   return {
     links: outlines.flatMap((found) => found?.links ?? []),
@@ -87,7 +87,7 @@ export async function readOutline(tab: Tab): Promise<{ links: string[]; template
 }
 
 export async function readDetails(tab: Tab): Promise<{ metadata: Visit["metadata"]; html: string } | undefined> {
-  const found = await tab.call(tab.top, details, "details");
+  const found = await tab.read(tab.top, "__spoor.details()", details);
   if (found === undefined) {
     return undefined;
   }

@@ -4,7 +4,9 @@ import { z } from "zod";
 import { Failure } from "../errors.ts";
 import { settlesWithin } from "../waiting.ts";
 import { installBridge } from "./in-page/bridge.ts";
+import { Reads } from "./reads.ts";
 import { Traffic } from "./traffic.ts";
+import { shrinkWindow, USUAL_WINDOW } from "./window.ts";
 
 const BINDING = "__spoorReport";
 const ANSWER_MS = 12_000;
@@ -29,6 +31,7 @@ export class Tab {
   /** How often a script had to be stopped. After the second time the tab is given up. */
   hangs = 0;
   readonly #frames = new Map<number, Frame>();
+  readonly #reads = new WeakMap<Frame, Reads>();
   readonly #reports = new EventEmitter();
   #crashed = false;
   #interruption: Promise<unknown> | undefined;
@@ -37,10 +40,11 @@ export class Tab {
   static async open(context: BrowserContext, scripts: readonly string[]): Promise<Tab> {
     const page = await context.newPage();
     const tab = new Tab(page, await context.newCDPSession(page));
-    const guarded = scripts.map((script) => `try { ${script} } catch {}`).join("\n");
+    const guarded = [USUAL_WINDOW, ...scripts].map((script) => `try { ${script} } catch {}`).join("\n");
     await Promise.all([
       page.addInitScript(`{ const bridge = (${installBridge})("${BINDING}");\n${guarded} }`),
       tab.#listen(),
+      shrinkWindow(tab.session),
     ]);
     return tab;
   }
@@ -110,6 +114,20 @@ export class Tab {
     ...args: unknown[]
   ): Promise<Value | undefined> {
     return this.evaluate(frame, `__spoor.${name}(...${JSON.stringify(args)})`, schema);
+  }
+
+  /** As `evaluate`, for an expression that changes nothing. Those asked at the same moment share a message. */
+  async read<Value>(
+    frame: Frame | undefined,
+    expression: string,
+    schema: z.ZodType<Value>,
+  ): Promise<Value | undefined> {
+    if (frame === undefined) {
+      return undefined;
+    }
+    const reads = this.#reads.get(frame) ?? new Reads((asked) => this.evaluate(frame, asked, z.unknown()));
+    this.#reads.set(frame, reads);
+    return schema.safeParse(await reads.add(expression)).data;
   }
 
   /** A frame cannot tell from the inside that its parent has hidden it. */

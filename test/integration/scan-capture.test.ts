@@ -56,6 +56,27 @@ test.concurrent("a busy loop, an endless load and a silent server cost one page 
 });
 
 describe.concurrent("capture", () => {
+  test("a value that cannot be read from a page costs none of its links", async () => {
+    const report = await scanSite("tangled", {
+      "tangled/": html(
+        links("/next") + script(`const loop = {}; loop.loop = loop; dataLayer = [["consent", "default", loop]];`),
+      ),
+      "tangled/next": html(script(setCookie("reached"))),
+    });
+    expect(names(report)).toEqual(["reached"]);
+  });
+
+  test("a page sees an ordinary desktop window, all of which is drawn", async () => {
+    const sizes = "[innerWidth, innerHeight, outerWidth, outerHeight, devicePixelRatio].join('x')";
+    const report = await scanSite("desktop", {
+      "desktop/": html(`<p id="corner" style="position: fixed; right: 0; bottom: 0">Corner</p>
+        ${script(`new IntersectionObserver(([{ isIntersecting }]) => {
+          if (isIntersecting) requestAnimationFrame(() => { document.cookie = "size_" + ${sizes} + "=1" });
+        }).observe(corner)`)}`),
+    });
+    expect(names(report)).toEqual(["size_1280x800x1280x887x1"]);
+  });
+
   test("a slow answer, a slow body, a worker's timer, an animation loop and a farewell are waited for", async () => {
     const report = await scanSite("patient", {
       "patient/": html(

@@ -62,7 +62,7 @@ export const googleTag: Collector = {
     ({ tab, requests }) =>
     async () => {
       const urls = requests.map((request) => request.url()).filter((url) => GOOGLE_TAG.test(url));
-      const given = (await tab.call(tab.top, commands, "consentCommands")) ?? [];
+      const given = (await tab.read(tab.top, "__spoor.consentCommands()", commands)) ?? [];
       return { signals: urls.length + given.length > 0 ? [readConsentMode(given, urls)] : [] };
     },
 };

@@ -29,7 +29,7 @@ export const stack: Collector = {
   start:
     ({ tab, requests, responses }) =>
     async () => {
-      const { names = [], generators = [] } = (await tab.evaluate(tab.top, FIND_MARKS, found)) ?? {};
+      const { names = [], generators = [] } = (await tab.read(tab.top, FIND_MARKS, found)) ?? {};
       const headers = responses.findLast((response) => isTopLevel(response.request()))?.headers() ?? {};
       const announcements = [...generators, headers.server, headers["x-powered-by"], headers["x-generator"]].join("\n");
       // An image says little: it may be borrowed from another site.

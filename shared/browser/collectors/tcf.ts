@@ -35,7 +35,7 @@ export const tcf: Collector = {
   start:
     ({ tab }) =>
     async () => {
-      const data = await tab.call(tab.top, tcData, "tcf");
+      const data = await tab.read(tab.top, "__spoor.tcf()", tcData);
       return { signals: data === undefined ? [] : [{ kind: "tcf", ...data }] };
     },
 };

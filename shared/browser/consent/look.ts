@@ -29,9 +29,9 @@ export async function holds(tab: Tab, expression: string): Promise<boolean> {
 
 export async function look(tab: Tab): Promise<Sight> {
   const [index = -1, ...frames] = await Promise.all([
-    tab.evaluate(tab.top, WHICH_PLATFORM, z.number()),
+    tab.read(tab.top, WHICH_PLATFORM, z.number()),
     ...tab.frames.map(async (frame) => {
-      const seen = await tab.call(frame, found, "banner");
+      const seen = await tab.read(frame, "__spoor.banner()", found);
       return { frame, ...(seen?.hinted && !(await tab.isHidden(frame)) ? seen : undefined) };
     }),
   ]);
