@@ -7,6 +7,7 @@ import { startDocuments } from "../workloads/documents.ts";
 import { writeRoster } from "../workloads/people.ts";
 
 const WARM_UP_URLS = 200;
+const BASELINE_PAGES = 150;
 
 /** What each name gained for one URL, where that is at least `least`. */
 function gains(before, after, urls, least) {
@@ -36,7 +37,9 @@ export async function* sweep({ runs, sized, folder, using }) {
     return count / seconds;
   }
 
-  const [rate, bare] = await medians(runs, sweepRate, () => bareBrowserRate(web.pageUrls(Math.min(count, 60))));
+  const [rate, bare] = await medians(runs, sweepRate, () =>
+    bareBrowserRate(web.pageUrls(Math.min(count, BASELINE_PAGES))),
+  );
   yield {
     work: `Sweep of ${figure(count)} URLs, ${figure(customers)} customers`,
     spoor: `${figure(rate)} URLs/s (${figure(rate / bare)}×)`,
