@@ -1,20 +1,30 @@
 const MOST_LOAD = 0.6;
+/** Four marks for each slot. */
+const SLOTS_A_WORD = 8;
 
-/** Maps 32-bit hashes to lists of whole numbers, in two typed arrays: no object for the collector to trace. */
+function bitsOf(hash: number): number {
+  return (1 << (hash >>> 27)) | (1 << ((hash >>> 22) & 31));
+}
+
+/** Maps 32-bit hashes to lists of whole numbers, in typed arrays: no object for the collector to trace. */
 export class HashLists {
   /** Pairs of a hash and its newest link. Link 0 marks a free slot. */
   #slots = new Int32Array(2 * 64);
   /** Pairs of a value and the link before it. */
   #links = new Uint32Array(2 * 64);
+  /** Two bits of one word for each hash. It is small enough to stay in the processor's cache, and ends most searches. */
+  #marks = new Int32Array(64 / SLOTS_A_WORD);
   #linkCount = 1;
   #hashCount = 0;
 
   get bytes(): number {
-    return this.#slots.byteLength + this.#links.byteLength;
+    return this.#slots.byteLength + this.#links.byteLength + this.#marks.byteLength;
   }
 
   has(hash: number): boolean {
-    return this.#slots[this.#slotOf(hash) + 1] !== 0;
+    const bits = bitsOf(hash);
+    const word = this.#marks[hash & (this.#marks.length - 1)] ?? 0;
+    return (word & bits) === bits && this.#slots[this.#slotOf(hash) + 1] !== 0;
   }
 
   add(hash: number, value: number): void {
@@ -23,6 +33,7 @@ export class HashLists {
     const previous = this.#slots[slot + 1] ?? 0;
     if (previous === 0) {
       this.#hashCount += 1;
+      this.#mark(hash);
     }
     this.#links[2 * this.#linkCount] = value;
     this.#links[2 * this.#linkCount + 1] = previous;
@@ -56,6 +67,11 @@ export class HashLists {
     return slot;
   }
 
+  #mark(hash: number): void {
+    const at = hash & (this.#marks.length - 1);
+    this.#marks[at] = (this.#marks[at] ?? 0) | bitsOf(hash);
+  }
+
   #makeRoom(): void {
     if (2 * this.#linkCount === this.#links.length) {
       const links = new Uint32Array(2 * Math.ceil(this.#linkCount * 1.5));
@@ -65,6 +81,7 @@ export class HashLists {
     if (2 * this.#hashCount > this.#slots.length * MOST_LOAD) {
       const old = this.#slots;
       this.#slots = new Int32Array(old.length * 2);
+      this.#marks = new Int32Array(this.#marks.length * 2);
       for (let at = 0; at < old.length; at += 2) {
         const hash = old[at] ?? 0;
         const link = old[at + 1] ?? 0;
@@ -72,6 +89,7 @@ export class HashLists {
           const slot = this.#slotOf(hash);
           this.#slots[slot] = hash;
           this.#slots[slot + 1] = link;
+          this.#mark(hash);
         }
       }
     }
