@@ -24,6 +24,11 @@ export interface Sieve {
   mayHold(filter: number): boolean;
 }
 
+/** Zero outside the text. Once `charCodeAt` has been asked for such a place, V8 compiles it to a slow call. */
+export function unitAt(text: string, at: number): number {
+  return at >= 0 && at < text.length ? text.charCodeAt(at) : 0;
+}
+
 export function isDigit(code: number): boolean {
   return code >= 48 && code <= 57;
 }

@@ -2,10 +2,13 @@ import { isUtf8 } from "node:buffer";
 import { decodeHTMLStrict } from "entities";
 import { withoutMojibake } from "../extraction/mojibake.ts";
 
-/** Invisible characters, unusual spaces, hyphens and apostrophes, and compatibility forms such as ﬁ, ＠ and 𝟑. */
+/**
+ * Invisible characters, unusual spaces, hyphens and apostrophes, and compatibility forms such as ﬁ, ＠ and 𝟑. The wide
+ * range comes first, so that an ASCII character costs one comparison and no search of the list.
+ */
 const UNUSUAL =
   // biome-ignore lint/suspicious/noMisleadingCharacterClass: each of these marks is removed on its own
-  /[\u00a0\u00ad\u034f\u061c\u180e\u2000-\u2015\u2018\u2019\u201b\u2022\u2024\u2028-\u202f\u2032\u205f-\u206f\u2212\u3000\ufb00-\ufb06\ufe00-\ufe0f\ufe50-\ufe6b\ufeff\uff01-\uff5e]|\ud835[\udc00-\udfff]/g;
+  /[\u00a0-\uffff](?:(?<=[\u00a0\u00ad\u034f\u061c\u180e\u2000-\u2015\u2018\u2019\u201b\u2022\u2024\u2028-\u202f\u2032\u205f-\u206f\u2212\u3000\ufb00-\ufb06\ufe00-\ufe0f\ufe50-\ufe6b\ufeff\uff01-\uff5e])|(?<=\ud835)[\udc00-\udfff])/g;
 
 /** As JSON, JavaScript, SQL, URLs and HTML write them. */
 const ESCAPE = /\\(?:u[\dA-Fa-f]{4}|x[\dA-Fa-f]{2}|[nrt'"/@.])|(?:%[2-9A-Fa-f][\dA-Fa-f]|%0[9ADad])+|&#?\w{2,8};/g;

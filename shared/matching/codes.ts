@@ -1,4 +1,4 @@
-import { type Candidate, isAsciiLetter, isDigit, type Sieve } from "./candidates.ts";
+import { type Candidate, isAsciiLetter, isDigit, type Sieve, unitAt } from "./candidates.ts";
 import { Kind } from "./record.ts";
 
 const LEAST_LENGTH = 8;
@@ -22,13 +22,13 @@ export function collectCodes(text: string, digitAt: number, sieve: Sieve, candid
   let separators = 0;
   let isSameWord = true;
   // An Italian tax code's letters are followed by two digits of a year, and then by a letter.
-  const mayBeYear = !isDigit(text.charCodeAt(digitAt + 1)) || !isDigit(text.charCodeAt(digitAt + 2));
+  const mayBeYear = !isDigit(unitAt(text, digitAt + 1)) || !isDigit(unitAt(text, digitAt + 2));
   for (let at = digitAt - 1; letters < 16 && separators <= MOST_SEPARATORS; at -= 1) {
-    const code = text.charCodeAt(at);
+    const code = unitAt(text, at);
     if (isAsciiLetter(code)) {
       letters += 1;
       separators = 0;
-      const previous = text.charCodeAt(at - 1);
+      const previous = unitAt(text, at - 1);
       const startsWord = !isAsciiLetter(previous) && !isDigit(previous);
       const hasKnownLength = letters === IBAN_LETTERS || (letters === ITALIAN_TAX_CODE_LETTERS && mayBeYear);
       if (startsWord ? isSameWord || hasKnownLength : followsLabel(text, at, letters)) {
@@ -45,7 +45,7 @@ export function collectCodes(text: string, digitAt: number, sieve: Sieve, candid
 
 /** As in "IBANIT60…" and "CFRSSMRA80…". */
 function followsLabel(text: string, at: number, letters: number): boolean {
-  const previous = text.charCodeAt(at - 1) | 32;
+  const previous = unitAt(text, at - 1) | 32;
   return (
     (letters === IBAN_LETTERS && previous === 110 && text.slice(at - 4, at).toUpperCase() === "IBAN") ||
     (letters === ITALIAN_TAX_CODE_LETTERS && previous === 102 && text.slice(at - 2, at).toUpperCase() === "CF")
@@ -58,7 +58,7 @@ function collectFrom(text: string, start: number, sieve: Sieve, candidates: Cand
   let length = 0;
   let separators = 0;
   for (let at = start; length <= MOST_LENGTH && separators <= MOST_SEPARATORS; at += 1) {
-    const code = text.charCodeAt(at);
+    const code = unitAt(text, at);
     if (isDigit(code) || isAsciiLetter(code)) {
       state = filter.step(state, isDigit(code) ? code : code & ~32);
       length += 1;
@@ -84,7 +84,7 @@ function collectFrom(text: string, start: number, sieve: Sieve, candidates: Cand
 /** No group of a code is this many small letters, and stopping at one spares reading on after each year in prose. */
 function isWordAt(text: string, start: number): boolean {
   for (let at = start; at < start + WORD_LETTERS; at += 1) {
-    const code = text.charCodeAt(at);
+    const code = unitAt(text, at);
     if (!(code >= 97 && code <= 122)) {
       return false;
     }

@@ -1,4 +1,4 @@
-import { type Candidate, holdsAt, isAsciiLetter, isDigit, type Sieve, type Span } from "./candidates.ts";
+import { type Candidate, holdsAt, isAsciiLetter, isDigit, type Sieve, type Span, unitAt } from "./candidates.ts";
 import { disguisedAddresses, writtenAtSigns } from "./disguised-emails.ts";
 import type { Landmarks } from "./landmarks.ts";
 import { Kind } from "./record.ts";
@@ -20,15 +20,20 @@ function isAlphanumeric(code: number): boolean {
   return isAsciiLetter(code) || isDigit(code) || (code >= 0xc0 && code <= 0x17f);
 }
 
+/** What `CONTINUED` can end with. */
+function mayBeContinued(code: number): boolean {
+  return code === 32 || code === 10 || code === 41 || code === 93 || code === 125;
+}
+
 function localStart(text: string, at: number, isQuoted: boolean): number {
   let start = at;
   for (let before = at - 1; before >= at - MOST_LOCAL_LENGTH - 1; before -= 1) {
-    const code = text.charCodeAt(before);
+    const code = unitAt(text, before);
     if (isAlphanumeric(code) || code === 95) {
       start = before;
-    } else if (code === 46 ? text.charCodeAt(before - 1) === 46 : code !== 43 && code !== 45) {
+    } else if (code === 46 ? unitAt(text, before - 1) === 46 : code !== 43 && code !== 45) {
       // The apostrophe of d'angelo@… belongs to the address, but not that of N'…' in SQL.
-      if (code !== 39 || isQuoted || !isAsciiLetter(text.charCodeAt(before - 1))) {
+      if (code !== 39 || isQuoted || !isAsciiLetter(unitAt(text, before - 1))) {
         break;
       }
     }
@@ -40,7 +45,7 @@ function forEachWithAtSign(text: string, visit: (address: Address) => void): voi
   for (let at = text.indexOf("@"); at >= 0; at = text.indexOf("@", at + 1)) {
     const end = holdsAt(DOMAIN, text, at + 1) ? DOMAIN.lastIndex : at;
     const start = localStart(text, at, text[end] === "'");
-    const isContinued = holdsAt(CONTINUED, text, start);
+    const isContinued = mayBeContinued(unitAt(text, start - 1)) && holdsAt(CONTINUED, text, start);
     const isPlain = start < at && end > at && !(isContinued && holdsAt(BRACKETED_DOT, text, start));
     if (isPlain) {
       const written = text.slice(start, end);

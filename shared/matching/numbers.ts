@@ -1,4 +1,4 @@
-import { type Candidate, isDigit, lineAround, type Reading, type Sieve, type Span } from "./candidates.ts";
+import { type Candidate, isDigit, lineAround, type Reading, type Sieve, type Span, unitAt } from "./candidates.ts";
 import { Kind } from "./record.ts";
 
 /** Not counting leading zeros. */
@@ -8,7 +8,7 @@ const MOST_SEPARATORS = 4;
 const LINE_REACH = 2000;
 
 /** A comma or a tab parts two numbers; these only part the groups of one. */
-const SEPARATORS = new Uint8Array(256);
+const SEPARATORS = new Uint8Array(0x10000);
 for (const separator of " .-/\\()[]_+·\n") {
   SEPARATORS[separator.charCodeAt(0)] = 1;
 }
@@ -16,14 +16,14 @@ for (const separator of " .-/\\()[]_+·\n") {
 /** Where the next group of digits starts, or -1 where the number ends here. */
 function nextGroup(text: string, groupEnd: number): number {
   let at = groupEnd;
-  while (at < groupEnd + MOST_SEPARATORS && SEPARATORS[text.charCodeAt(at)] === 1) {
+  while (at < groupEnd + MOST_SEPARATORS && SEPARATORS[unitAt(text, at)] === 1) {
     at += 1;
   }
-  return isDigit(text.charCodeAt(at)) ? at : -1;
+  return isDigit(unitAt(text, at)) ? at : -1;
 }
 
 function isBracketedZero(text: string, at: number): boolean {
-  return text.charCodeAt(at - 1) === 40 && text.startsWith("0)", at);
+  return unitAt(text, at - 1) === 40 && text.startsWith("0)", at);
 }
 
 /**
@@ -43,7 +43,7 @@ export function collectNumbers(text: string, start: number, sieve: Sieve, candid
       at += 1;
       continue;
     }
-    for (let code = text.charCodeAt(at); isDigit(code); code = text.charCodeAt(at)) {
+    for (let code = unitAt(text, at); isDigit(code); code = unitAt(text, at)) {
       if (digits === 0 && code === 48) {
         zeros += 1;
       } else {
