@@ -1,4 +1,3 @@
-import type { Filter } from "./filter.ts";
 import type { Kind } from "./record.ts";
 
 export interface Span {
@@ -16,12 +15,6 @@ export interface Reading {
 export interface Candidate extends Span {
   readonly filter: number;
   readonly readings: readonly Reading[];
-}
-
-/** What a search for candidates needs of the roster. */
-export interface Sieve {
-  readonly filter: Filter;
-  mayHold(filter: number): boolean;
 }
 
 /** Zero outside the text. Once `charCodeAt` has been asked for such a place, V8 compiles it to a slow call. */

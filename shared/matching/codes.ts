@@ -1,5 +1,6 @@
-import { type Candidate, isAsciiLetter, isDigit, type Sieve, unitAt } from "./candidates.ts";
+import { isAsciiLetter, isDigit, type Reading, type Span, unitAt } from "./candidates.ts";
 import { Kind } from "./record.ts";
+import type { Sieve } from "./sieve.ts";
 
 const LEAST_LENGTH = 8;
 const MOST_LENGTH = 34;
@@ -17,7 +18,7 @@ function isSeparator(code: number): boolean {
  * IBANs and tax codes whose first digit is at `digitAt`. They start at the word that holds the digit, or as many
  * letters before it as an IBAN or an Italian tax code has.
  */
-export function collectCodes(text: string, digitAt: number, sieve: Sieve, candidates: Candidate[]): void {
+export function collectCodes(text: string, digitAt: number, sieve: Sieve): void {
   let letters = 0;
   let separators = 0;
   let isSameWord = true;
@@ -32,7 +33,7 @@ export function collectCodes(text: string, digitAt: number, sieve: Sieve, candid
       const startsWord = !isAsciiLetter(previous) && !isDigit(previous);
       const hasKnownLength = letters === IBAN_LETTERS || (letters === ITALIAN_TAX_CODE_LETTERS && mayBeYear);
       if (startsWord ? isSameWord || hasKnownLength : followsLabel(text, at, letters)) {
-        collectFrom(text, at, sieve, candidates);
+        collectFrom(text, at, sieve);
       }
     } else if (isSeparator(code) && letters < (mayBeYear ? ITALIAN_TAX_CODE_LETTERS : IBAN_LETTERS)) {
       separators += 1;
@@ -52,7 +53,7 @@ function followsLabel(text: string, at: number, letters: number): boolean {
   );
 }
 
-function collectFrom(text: string, start: number, sieve: Sieve, candidates: Candidate[]): void {
+function collectFrom(text: string, start: number, sieve: Sieve): void {
   const { filter } = sieve;
   let state = filter.start;
   let length = 0;
@@ -65,20 +66,22 @@ function collectFrom(text: string, start: number, sieve: Sieve, candidates: Cand
       separators = 0;
       continue;
     }
-    const hash = filter.finish(state);
-    if (separators === 0 && length >= LEAST_LENGTH && sieve.mayHold(hash)) {
-      const value = text.slice(start, at).replace(/\W/g, "").toUpperCase();
-      const readings = [
-        { kind: Kind.iban, value },
-        { kind: Kind.taxCode, value },
-      ];
-      candidates.push({ start, end: at, filter: hash, readings });
+    if (separators === 0 && length >= LEAST_LENGTH) {
+      sieve.offer(filter.finish(state), start, at, readingsOf);
     }
     if (!isSeparator(code) || isWordAt(text, at + 1)) {
       return;
     }
     separators += 1;
   }
+}
+
+function readingsOf(text: string, { start, end }: Span): Reading[] {
+  const value = text.slice(start, end).replace(/\W/g, "").toUpperCase();
+  return [
+    { kind: Kind.iban, value },
+    { kind: Kind.taxCode, value },
+  ];
 }
 
 /** No group of a code is this many small letters, and stopping at one spares reading on after each year in prose. */

@@ -1,7 +1,8 @@
-import { type Candidate, holdsAt, isAsciiLetter, isDigit, type Sieve, type Span, unitAt } from "./candidates.ts";
+import { holdsAt, isAsciiLetter, isDigit, type Span, unitAt } from "./candidates.ts";
 import { disguisedAddresses, writtenAtSigns } from "./disguised-emails.ts";
 import type { Landmarks } from "./landmarks.ts";
 import { Kind } from "./record.ts";
+import type { Sieve } from "./sieve.ts";
 
 export interface Address extends Span {
   readonly value: string;
@@ -70,13 +71,8 @@ export function forEachAddress(text: string, { atWords }: Landmarks, visit: (add
   }
 }
 
-export function emailCandidates(text: string, landmarks: Landmarks, sieve: Sieve): Candidate[] {
-  const candidates: Candidate[] = [];
+export function collectAddresses(text: string, landmarks: Landmarks, sieve: Sieve): void {
   forEachAddress(text, landmarks, ({ start, end, value }) => {
-    const filter = sieve.filter.of(value);
-    if (sieve.mayHold(filter)) {
-      candidates.push({ start, end, filter, readings: [{ kind: Kind.email, value }] });
-    }
+    sieve.offer(sieve.filter.of(value), start, end, () => [{ kind: Kind.email, value }]);
   });
-  return candidates;
 }

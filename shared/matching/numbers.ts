@@ -1,5 +1,6 @@
-import { type Candidate, isDigit, lineAround, type Reading, type Sieve, type Span, unitAt } from "./candidates.ts";
+import { isDigit, lineAround, type Reading, type Span, unitAt } from "./candidates.ts";
 import { Kind } from "./record.ts";
+import type { Sieve } from "./sieve.ts";
 
 /** Not counting leading zeros. */
 const LEAST_DIGITS = 5;
@@ -30,7 +31,7 @@ function isBracketedZero(text: string, at: number): boolean {
  * Phones and all-digit tax codes that begin with the group of digits at `start`. Each ends where a group does, so no
  * further digit touches it.
  */
-export function collectNumbers(text: string, start: number, sieve: Sieve, candidates: Candidate[]): void {
+export function collectNumbers(text: string, start: number, sieve: Sieve): void {
   const { filter } = sieve;
   let state = filter.start;
   let digits = 0;
@@ -55,15 +56,17 @@ export function collectNumbers(text: string, start: number, sieve: Sieve, candid
       }
       at += 1;
     }
-    const hash = filter.finish(state);
-    if (digits >= LEAST_DIGITS && sieve.mayHold(hash)) {
-      const span = { start, end: at };
-      candidates.push({ ...span, filter: hash, readings: readingsOf(text, span, skippedTrunk) });
+    if (digits >= LEAST_DIGITS) {
+      sieve.offer(filter.finish(state), start, at, skippedTrunk ? readingsWithoutTrunk : readingsOf);
     }
   }
 }
 
-function readingsOf(text: string, span: Span, skippedTrunk: boolean): Reading[] {
+function readingsWithoutTrunk(text: string, span: Span): Reading[] {
+  return readingsOf(text, span, true);
+}
+
+function readingsOf(text: string, span: Span, skippedTrunk = false): Reading[] {
   const written = text.slice(span.start, span.end);
   const isAmount = /^[1-9](?:\.\d{3}){3,}$/.test(written);
   if (isAmount || (written.includes("\n") && !isWrapped(text, span))) {

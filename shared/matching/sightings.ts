@@ -1,10 +1,11 @@
 import type { Candidate, Span } from "./candidates.ts";
 import { collectCodes } from "./codes.ts";
-import { emailCandidates } from "./emails.ts";
+import { collectAddresses } from "./emails.ts";
 import { landmarksIn } from "./landmarks.ts";
 import { collectNumbers } from "./numbers.ts";
 import { Kind } from "./record.ts";
 import type { Holder, RosterIndex } from "./roster-index.ts";
+import { Sieve } from "./sieve.ts";
 
 export type Field = "name" | "email" | "phone" | "iban" | "taxCode";
 
@@ -36,12 +37,13 @@ function fieldOf(kind: Kind): Field {
 
 function candidatesIn(text: string, index: RosterIndex): Candidate[] {
   const landmarks = landmarksIn(text);
-  const candidates = emailCandidates(text, landmarks, index);
+  const sieve = new Sieve(text, index);
+  collectAddresses(text, landmarks, sieve);
   for (const at of landmarks.digitGroups) {
-    collectNumbers(text, at, index, candidates);
-    collectCodes(text, at, index, candidates);
+    collectNumbers(text, at, sieve);
+    collectCodes(text, at, sieve);
   }
-  return candidates.sort((one, other) => one.start - other.start || other.end - one.end);
+  return sieve.kept();
 }
 
 /** Finds the roster's identifiers in the texts of one document, confirming each distinct value once. */
