@@ -27,6 +27,7 @@ test.each([
   "'Niccol\\u00f2','D''Angelo','393330000001'",
   "?n=Niccol%C3%B2%20D%27Angelo&t=%2B393330000001",
   "Niccol&ograve; D&#39;Angelo ３３３０００００01",
+  "𝐍𝐢𝐜𝐜𝐨𝐥𝐨\u00a0D'Angelo 𝟑𝟑𝟑0000001",
   "Niccolò D'Angelo 3471234567-3330000001",
   "Niccolò D'Angelo +39 (0)2 0000 0002",
   "Niccolò D'Angelo\t200000002",
@@ -117,6 +118,13 @@ test.each([
   "DNGNCL80A01H501UX",
 ])("a name beside a near miss is nothing: %j", (text) => {
   expect(confidencesIn(`Niccolò D'Angelo: ${text}`, index)).toEqual({});
+});
+
+test("a value is found after any count of other people's", () => {
+  for (let count = 0; count < 300; count += 1) {
+    const others = "3471234567, ".repeat(count);
+    expect(confidencesIn(`${others}Niccolò D'Angelo +44 (0)20 7946 0958, ${others}`, index)).toEqual({ N: "high" });
+  }
 });
 
 test("a name or a phone inside the customer's address is not a second field", () => {
