@@ -21,11 +21,6 @@ function isAlphanumeric(code: number): boolean {
   return isAsciiLetter(code) || isDigit(code) || (code >= 0xc0 && code <= 0x17f);
 }
 
-/** What `CONTINUED` can end with. */
-function mayBeContinued(code: number): boolean {
-  return code === 32 || code === 10 || code === 41 || code === 93 || code === 125;
-}
-
 function localStart(text: string, at: number, isQuoted: boolean): number {
   let start = at;
   for (let before = at - 1; before >= at - MOST_LOCAL_LENGTH - 1; before -= 1) {
@@ -46,7 +41,7 @@ function forEachWithAtSign(text: string, visit: (address: Address) => void): voi
   for (let at = text.indexOf("@"); at >= 0; at = text.indexOf("@", at + 1)) {
     const end = holdsAt(DOMAIN, text, at + 1) ? DOMAIN.lastIndex : at;
     const start = localStart(text, at, text[end] === "'");
-    const isContinued = mayBeContinued(unitAt(text, start - 1)) && holdsAt(CONTINUED, text, start);
+    const isContinued = holdsAt(CONTINUED, text, start);
     const isPlain = start < at && end > at && !(isContinued && holdsAt(BRACKETED_DOT, text, start));
     if (isPlain) {
       const written = text.slice(start, end);

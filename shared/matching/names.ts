@@ -1,4 +1,4 @@
-import type { Span } from "./candidates.ts";
+import { type Span, unitAt } from "./candidates.ts";
 import { forEachAddress } from "./emails.ts";
 import type { Fingerprinter } from "./fingerprinter.ts";
 import { foldLetter, foldName } from "./folding.ts";
@@ -17,7 +17,7 @@ interface Word extends Span {
 }
 
 function isLetter(text: string, at: number): boolean {
-  return at >= 0 && at < text.length && foldLetter(text.charCodeAt(at)) !== null;
+  return foldLetter(unitAt(text, at)) !== null;
 }
 
 /** Marks the characters of each e-mail address. Where one has several readings, those that all of them share. */
